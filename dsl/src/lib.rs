@@ -1,0 +1,1 @@
+//! Rule files to checked programs and matchers.

@@ -1,0 +1,1 @@
+//! Rule text to tokens and syntax trees.

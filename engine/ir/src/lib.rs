@@ -1,0 +1,1 @@
+//! Arena IR with MLIR text in and out.

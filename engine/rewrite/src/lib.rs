@@ -1,0 +1,1 @@
+//! Runs checked rules over IR.

@@ -1,0 +1,1 @@
+//! Interpreter, program generators and shrinker that check rules.

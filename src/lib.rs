@@ -1,0 +1,1 @@
+//! A declarative rewrite-rule language and engine for GPU compilers' IR.
