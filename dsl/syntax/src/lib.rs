@@ -1,1 +1,61 @@
-//! Rule text to tokens and syntax trees.
+//! Rule text to tokens and syntax trees. Knows nothing of the IR or of what names mean.
+
+pub mod ast;
+mod context;
+mod docs;
+mod error;
+pub mod token;
+
+lalrpop_util::lalrpop_mod!(
+    #[allow(clippy::all)]
+    grammar
+);
+
+pub use context::{MAX_NESTING, tokenize};
+pub use docs::{doc_comment, file_comment};
+pub use error::SyntaxError;
+
+use ast::Span;
+use token::Token;
+
+/// The largest rule file, in bytes.
+pub const MAX_FILE_BYTES: usize = 64 << 20;
+
+/// Parses a rule file, whose spans will carry `file`. What has no error is in the tree either way.
+pub fn parse(file: u32, text: &str) -> (ast::File, Vec<SyntaxError>) {
+    let (items, errors) = run(file, text, None);
+    (ast::File { items }, errors)
+}
+
+/// Parses the head of a function with no body: `name<T>(list: List<T>) -> T`.
+pub fn parse_signature(file: u32, text: &str) -> Result<ast::Function, SyntaxError> {
+    let (mut items, errors) = run(file, text, Some(Token::SignatureStart));
+    match (errors.into_iter().next(), items.pop().map(|item| item.kind)) {
+        (None, Some(ast::ItemKind::Function(function))) => Ok(function),
+        (error, _) => Err(error
+            .unwrap_or_else(|| SyntaxError::new(Span::new(file, 0, 0), "expected a signature"))),
+    }
+}
+
+fn run<'t>(
+    file: u32,
+    text: &'t str,
+    start: Option<Token<'t>>,
+) -> (Vec<ast::Item>, Vec<SyntaxError>) {
+    if text.len() > MAX_FILE_BYTES {
+        let message = format!("a rule file may hold {} MiB at most", MAX_FILE_BYTES >> 20);
+        return (Vec::new(), vec![SyntaxError::new(Span::new(file, 0, 0), message)]);
+    }
+    let tokens = match tokenize(file, text) {
+        Ok(tokens) => tokens,
+        Err(error) => return (Vec::new(), vec![error]),
+    };
+    let tokens = start.map(|token| (0, token, 0)).into_iter().chain(tokens);
+    let mut failures = Vec::new();
+    let items =
+        grammar::FileParser::new().parse(file, &mut failures, tokens).unwrap_or_else(|failure| {
+            failures.push(failure);
+            Vec::new()
+        });
+    (items, failures.into_iter().map(|failure| error::describe(file, text, failure)).collect())
+}

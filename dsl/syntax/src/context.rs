@@ -1,0 +1,208 @@
+//! Refines tokens by their neighbours, which keeps the grammar LR(1) and new keywords contextual.
+//! It also bounds the depth of the tree, so that later phases may recurse.
+
+use logos::Logos;
+
+use crate::SyntaxError;
+use crate::ast::Span;
+use crate::token::Token;
+
+/// The most levels that brackets and chains of operators may add up to.
+pub const MAX_NESTING: usize = 600;
+
+/// A token between its byte offsets.
+pub type Located<'t> = (usize, Token<'t>, usize);
+
+/// PDLL's keywords, which cannot be variables.
+const RESERVED: &[&str] = &[
+    "Constraint",
+    "Pattern",
+    "Rewrite",
+    "erase",
+    "let",
+    "not",
+    "replace",
+    "return",
+    "rewrite",
+    "with",
+];
+/// Keywords only where an operand or a name follows.
+const CONTEXTUAL: &[&str] = &[
+    "at", "do", "else", "fn", "for", "from", "if", "in", "is", "match", "then", "var", "where",
+    "while",
+];
+const ITEMS: &[&str] = &["Analysis", "Hint", "Option", "Pass", "Property", "Test", "type"];
+const DECLARATIONS: &[&str] = &["Attr", "Dialect", "Enum", "Op", "Type"];
+const ANGLED: &[&str] = &["Attr", "List", "Map", "Op", "Value", "ValueRange", "attr", "op", "type"];
+
+/// The tokens that the parser sees. Comments are the gaps between them.
+pub fn tokenize(file: u32, text: &str) -> Result<Vec<Located<'_>>, SyntaxError> {
+    let lexed = Token::lexer(text).spanned();
+    let mut raw =
+        lexed.map(|(token, at)| (at.start, token.unwrap_or(Token::Invalid), at.end)).peekable();
+    let mut state = Refiner { tokens: Vec::with_capacity(text.len() / 4), ..Refiner::default() };
+    while let Some((start, token, end)) = raw.next() {
+        let next = raw.peek().map(|&(_, token, _)| token);
+        match token {
+            Token::Word(word) => {
+                let refined = state.word(word, next);
+                let angle = raw.next_if(|_| matches!(refined, Token::AngleOpen(_)));
+                state.push(start, refined, angle.map_or(end, |(_, _, end)| end));
+            }
+            Token::Greater | Token::GreaterEqual
+                if matches!(state.level.opener, Some(Token::AngleOpen(_))) =>
+            {
+                state.push(start, Token::AngleClose, start + 1);
+                if token == Token::GreaterEqual {
+                    state.push(start + 1, Token::Assign, end);
+                }
+            }
+            Token::Float(digits) if state.previous() == Some(Token::Dot) => {
+                let (outer, inner) = digits.split_once('.').unwrap_or_default();
+                let dot = start + outer.len();
+                state.push(start, Token::Int(outer), dot);
+                state.push(dot, Token::Dot, dot + 1);
+                state.push(dot + 1, Token::Int(inner), end);
+            }
+            Token::BraceOpen if state.after_op_head => state.push(start, Token::AttrsOpen, end),
+            _ => state.push(start, token, end),
+        }
+        if state.outer.len() + state.level.height() > MAX_NESTING {
+            let message = format!(
+                "this is nested more than {MAX_NESTING} levels deep; name its parts with `let`"
+            );
+            return Err(SyntaxError::new(Span::new(file, start, end), message));
+        }
+    }
+    Ok(state.tokens)
+}
+
+/// What is known of the text inside one pair of brackets.
+#[derive(Default)]
+struct Level<'t> {
+    opener: Option<Token<'t>>,
+    /// Whether an attribute list may follow the closing bracket.
+    in_op_head: bool,
+    /// Tokens since the last separator, each of which may deepen the tree.
+    run: usize,
+    /// The height of the tallest brackets since the last separator.
+    inner: usize,
+    /// The height of the tallest part before that.
+    earlier: usize,
+}
+
+impl Level<'_> {
+    fn height(&self) -> usize {
+        self.earlier.max(self.run + self.inner)
+    }
+
+    fn separate(&mut self) {
+        (self.earlier, self.run, self.inner) = (self.height(), 0, 0);
+    }
+}
+
+#[derive(Default)]
+struct Refiner<'t> {
+    tokens: Vec<Located<'t>>,
+    level: Level<'t>,
+    outer: Vec<Level<'t>>,
+    after_op_head: bool,
+    /// Inside an item made of clauses, where every word is a name.
+    in_clauses: bool,
+}
+
+impl<'t> Refiner<'t> {
+    fn previous(&self) -> Option<Token<'t>> {
+        self.tokens.last().map(|&(_, token, _)| token)
+    }
+
+    fn word(&mut self, word: &'t str, next: Option<Token<'t>>) -> Token<'t> {
+        use Token::*;
+        let among = |words: &[&'static str]| words.iter().copied().find(|&known| known == word);
+        let previous = self.previous();
+        if self.outer.is_empty()
+            && matches!(previous, None | Some(Semicolon | BraceClose | String(_) | Int(_)))
+        {
+            let item = among(DECLARATIONS).map(Declare).or(among(ITEMS).map(Keyword));
+            let item = item.filter(|_| matches!(next, Some(Word(_) | String(_) | BraceOpen)));
+            self.in_clauses = matches!(item, Some(Declare(_) | Keyword("Hint" | "Pass" | "Test")));
+            if let Some(item) = item {
+                return item;
+            }
+        }
+        let in_name = previous == Some(Dot) || (next == Some(Dot) && among(ANGLED).is_none());
+        let is_label = matches!(next, Some(Assign | Colon | Comma | BraceClose));
+        if self.in_clauses || in_name || is_label {
+            return Word(word);
+        }
+        if let Some(angled) = among(ANGLED).filter(|_| next == Some(Less)) {
+            return AngleOpen(angled);
+        }
+        let is_declared =
+            matches!(previous, Some(Keyword("let" | "var" | "Pattern" | "Constraint" | "Rewrite")));
+        let leads_operand = match next {
+            Some(Word(next)) => next != "with",
+            Some(
+                Int(_) | Float(_) | String(_) | ParenOpen | BracketOpen | BraceOpen | Minus | Bang,
+            ) => true,
+            _ => false,
+        };
+        let in_place = match word {
+            "from" => self.outer.is_empty() && previous != Some(FatArrow),
+            "at" | "var" | "while" => matches!(previous, Some(Semicolon | BraceOpen | BraceClose)),
+            _ => true,
+        };
+        let contextual = among(CONTEXTUAL).filter(|_| leads_operand && in_place && !is_declared);
+        among(RESERVED).or(contextual).map_or(Word(word), Keyword)
+    }
+
+    fn push(&mut self, start: usize, token: Token<'t>, end: usize) {
+        use Token::*;
+        let after_op_head = std::mem::take(&mut self.after_op_head);
+        match token {
+            ParenOpen | BracketOpen | BraceOpen | AttrsOpen | AngleOpen(_) => {
+                let in_op_head = matches!(token, AngleOpen("op" | "attr"))
+                    || (token == ParenOpen && after_op_head);
+                let inner = Level { opener: Some(token), in_op_head, ..Level::default() };
+                self.outer.push(std::mem::replace(&mut self.level, inner));
+            }
+            ParenClose | BracketClose | AngleClose => self.close(),
+            BraceClose => {
+                self.close_to_brace();
+                self.close();
+            }
+            Semicolon => {
+                self.close_to_brace();
+                self.level.separate();
+            }
+            Comma | Fence(_) | Include | Bar => self.level.separate(),
+            Keyword("else" | "do" | "is" | "in" | "then") => self.level.run += 1,
+            Keyword(_) | Declare(_) | Word(_) if self.previous() == Some(BraceClose) => {
+                self.level.separate()
+            }
+            Word(_) | Int(_) | Float(_) | String(_) => {}
+            _ => self.level.run += 1,
+        }
+        if token == AngleClose && matches!(self.previous(), Some(String(_))) {
+            self.after_op_head = false;
+        }
+        self.tokens.push((start, token, end));
+    }
+
+    fn close(&mut self) {
+        if let Some(outer) = self.outer.pop() {
+            let closed = std::mem::replace(&mut self.level, outer);
+            self.level.inner = self.level.inner.max(closed.height());
+            self.level.run += 1;
+            self.after_op_head = closed.in_op_head;
+        }
+    }
+
+    /// Forgets brackets that were left open, so that one slip does not spoil the rest of the file.
+    fn close_to_brace(&mut self) {
+        while !matches!(self.level.opener, None | Some(Token::BraceOpen | Token::AttrsOpen)) {
+            self.close();
+            self.after_op_head = false;
+        }
+    }
+}
