@@ -1,1 +1,33 @@
 //! Arena IR with MLIR text in and out.
+//!
+//! [`Symbol`], [`Type`] and [`Attr`] are interned for the whole process. A [`Module`] owns ops, values,
+//! blocks and regions, and journals every change. Ops are data: a [`Registry`] of [`OpSpec`]s drives
+//! parsing, printing and verification. This crate knows nothing of rules, layouts or targets.
+
+#![warn(missing_docs)]
+
+mod affine;
+mod attr;
+mod diagnostic;
+mod float;
+mod intern;
+mod module;
+mod spec;
+mod text;
+mod types;
+
+pub use affine::{AffineExpr, AffineMap, AffineOp, AffineSet};
+pub use attr::{Attr, AttrKind, Param};
+pub use diagnostic::{Diagnostic, Label, Severity, Source, did_you_mean};
+pub use float::FloatKind;
+pub use intern::Symbol;
+pub use module::{
+    Block, Change, Checkpoint, Def, InsertPoint, Loc, Mapping, Module, Op, OpState, Region, Use,
+    Value,
+};
+pub use spec::{
+    Arity, AttrClass, AttrField, AttrSpec, Bindings, Declarations, DialectSpec, EnumSpec,
+    EnumStorage, OPERAND_SEGMENTS, OpCheck, OpSpec, Origin, ParamStyle, PartSpec, RESULT_SEGMENTS,
+    Ranges, Registry, Syntax, Trait, TypeRule, ValueSpec,
+};
+pub use types::{DYNAMIC, Signedness, Type, TypeKind};

@@ -1,0 +1,266 @@
+//! The declarations in force, loaded a dialect at a time.
+
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use rustc_hash::FxHashMap;
+
+use crate::intern::dialect_of;
+use crate::{Attr, AttrSpec, EnumSpec, Module, Op, OpSpec, Origin, Symbol, Trait};
+
+/// What is said of a dialect as a whole.
+#[derive(Clone, Debug)]
+#[allow(missing_docs)]
+pub struct DialectSpec {
+    pub name: Symbol,
+    /// Why text in this dialect is refused, such as that it is an old spelling.
+    pub refusal: Option<String>,
+    pub origin: Origin,
+}
+
+/// The declarations of one file.
+#[derive(Clone, Debug, Default)]
+#[allow(missing_docs)]
+pub struct Declarations {
+    pub ops: Vec<OpSpec>,
+    pub attrs: Vec<AttrSpec>,
+    pub types: Vec<AttrSpec>,
+    pub enums: Vec<Arc<EnumSpec>>,
+    pub dialects: Vec<DialectSpec>,
+}
+
+impl Declarations {
+    /// Is nothing declared?
+    pub fn is_empty(&self) -> bool {
+        self.ops.len()
+            + self.attrs.len()
+            + self.types.len()
+            + self.enums.len()
+            + self.dialects.len()
+            == 0
+    }
+}
+
+/// A further check of one op, run by the verifier after its own. The error says what is wrong.
+pub type OpCheck = Arc<dyn Fn(&Module, Op) -> Result<(), String> + Send + Sync>;
+
+type Loader = dyn Fn(&str, &Registry) -> Option<Declarations> + Send + Sync;
+
+/// What the ops of one name share.
+pub(crate) struct OpInfo {
+    pub name: Symbol,
+    pub spec: Option<&'static OpSpec>,
+    pub traits: u32,
+    /// The attributes of an op that is given none.
+    pub defaults: Attr,
+}
+
+impl OpInfo {
+    fn new(name: Symbol, spec: Option<&'static OpSpec>) -> OpInfo {
+        let traits =
+            Trait::ALL.iter().filter(|known| spec.is_some_and(|spec| spec.has_trait(known.name())));
+        let defaults = spec
+            .iter()
+            .flat_map(|spec| &spec.attrs)
+            .filter_map(|field| Some((field.name, field.default?)));
+        OpInfo {
+            name,
+            spec,
+            traits: traits.map(|known| known.bit()).sum(),
+            defaults: Attr::dictionary(defaults),
+        }
+    }
+
+    /// The dictionary of `attrs`, with defaults for what they leave out.
+    #[inline]
+    pub fn complete(&self, attrs: Vec<(Symbol, Attr)>) -> Attr {
+        if attrs.is_empty() {
+            self.defaults
+        } else {
+            Attr::dictionary(self.defaults.fields().chain(attrs))
+        }
+    }
+}
+
+/// Declarations, indexed. They live as long as the process, like types and attributes.
+struct Table {
+    declarations: &'static Declarations,
+    ops: FxHashMap<&'static str, (&'static OpSpec, OnceLock<&'static OpInfo>)>,
+}
+
+impl Table {
+    fn leak(declarations: Declarations) -> &'static Table {
+        let declarations: &'static Declarations = Box::leak(Box::new(declarations));
+        let ops = declarations
+            .ops
+            .iter()
+            .map(|spec| (spec.name.as_str(), (spec, OnceLock::new())))
+            .collect();
+        Box::leak(Box::new(Table { declarations, ops }))
+    }
+}
+
+struct Loaded {
+    names: Vec<String>,
+    load: Box<Loader>,
+    tables: Vec<OnceLock<Option<&'static Table>>>,
+    undeclared: Mutex<FxHashMap<Symbol, &'static OpInfo>>,
+}
+
+/// The declarations in force. Clones are cheap, share what has been loaded, and may cross threads.
+#[derive(Clone)]
+pub struct Registry {
+    loaded: Arc<Loaded>,
+    /// Users' declarations, the latest last. They hide loaded ones of the same name.
+    added: Arc<[&'static Table]>,
+    checks: Arc<[OpCheck]>,
+}
+
+impl Default for Registry {
+    /// A registry that declares nothing.
+    fn default() -> Registry {
+        Registry::new(Vec::new(), |_, _| None)
+    }
+}
+
+impl std::fmt::Debug for Registry {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_tuple("Registry").field(&self.dialects()).finish()
+    }
+}
+
+impl Registry {
+    /// A registry that calls `load` the first time one of `dialects` is needed. While it loads one
+    /// dialect, `load` may look up others in the registry that it is given, but not in a cycle.
+    pub fn new(
+        dialects: Vec<String>,
+        load: impl Fn(&str, &Registry) -> Option<Declarations> + Send + Sync + 'static,
+    ) -> Registry {
+        let tables = dialects.iter().map(|_| OnceLock::new()).collect();
+        let loaded =
+            Loaded { names: dialects, load: Box::new(load), tables, undeclared: Mutex::default() };
+        Registry { loaded: Arc::new(loaded), added: Arc::new([]), checks: Arc::new([]) }
+    }
+
+    /// This registry with more declarations, which hide those of the same name.
+    pub fn extended(&self, declarations: Declarations) -> Registry {
+        if declarations.is_empty() {
+            return self.clone();
+        }
+        Registry {
+            added: self.added.iter().copied().chain([Table::leak(declarations)]).collect(),
+            ..self.clone()
+        }
+    }
+
+    /// This registry with one more check for the verifier to run on every op.
+    pub fn with_check(
+        &self,
+        check: impl Fn(&Module, Op) -> Result<(), String> + Send + Sync + 'static,
+    ) -> Registry {
+        Registry {
+            checks: self.checks.iter().cloned().chain([Arc::new(check) as OpCheck]).collect(),
+            ..self.clone()
+        }
+    }
+
+    /// The checks added by [`with_check`](Self::with_check).
+    pub fn checks(&self) -> &[OpCheck] {
+        &self.checks
+    }
+
+    /// The declaration of an op.
+    pub fn op(&self, name: &str) -> Option<&'static OpSpec> {
+        self.tables(name).find_map(|table| table.ops.get(name)).map(|entry| entry.0)
+    }
+
+    /// The declaration of a dialect attribute.
+    pub fn attr(&self, name: &str) -> Option<&'static AttrSpec> {
+        self.tables(name)
+            .find_map(|table| table.declarations.attrs.iter().find(|spec| spec.name == name))
+    }
+
+    /// The declaration of a dialect type.
+    pub fn ty(&self, name: &str) -> Option<&'static AttrSpec> {
+        self.tables(name)
+            .find_map(|table| table.declarations.types.iter().find(|spec| spec.name == name))
+    }
+
+    /// The declaration of an enum.
+    pub fn enumeration(&self, name: &str) -> Option<&'static Arc<EnumSpec>> {
+        self.tables(name)
+            .find_map(|table| table.declarations.enums.iter().find(|spec| spec.name == name))
+    }
+
+    /// What is declared of a dialect as a whole.
+    pub fn dialect(&self, name: &str) -> Option<&'static DialectSpec> {
+        self.tables(name)
+            .find_map(|table| table.declarations.dialects.iter().find(|spec| spec.name == name))
+    }
+
+    /// The ops of a dialect, sorted by name.
+    pub fn ops(&self, dialect: &str) -> Vec<&'static OpSpec> {
+        self.list(dialect, |declarations| &declarations.ops, |spec| spec.name)
+    }
+
+    /// The attributes of a dialect, sorted by name.
+    pub fn attrs(&self, dialect: &str) -> Vec<&'static AttrSpec> {
+        self.list(dialect, |declarations| &declarations.attrs, |spec| spec.name)
+    }
+
+    /// The names of all dialects, sorted. Nothing is loaded.
+    pub fn dialects(&self) -> Vec<String> {
+        let added = self
+            .added
+            .iter()
+            .flat_map(|table| &table.declarations.ops)
+            .map(|spec| spec.name.dialect().to_owned());
+        let mut names: Vec<_> = self.loaded.names.iter().cloned().chain(added).collect();
+        names.sort();
+        names.dedup();
+        names
+    }
+
+    pub(crate) fn info(&self, name: Symbol) -> &'static OpInfo {
+        let make = |spec| &*Box::leak(Box::new(OpInfo::new(name, spec)));
+        match self.tables(&name).find_map(|table| table.ops.get(name.as_str())) {
+            Some((spec, info)) => info.get_or_init(|| make(Some(*spec))),
+            None => self
+                .loaded
+                .undeclared
+                .lock()
+                .unwrap_or_else(PoisonError::into_inner)
+                .entry(name)
+                .or_insert_with(|| make(None)),
+        }
+    }
+
+    fn list<T>(
+        &self,
+        dialect: &str,
+        items: fn(&Declarations) -> &Vec<T>,
+        name: fn(&T) -> Symbol,
+    ) -> Vec<&'static T> {
+        let all = self.tables(dialect).flat_map(|table| items(table.declarations));
+        let mut found: Vec<_> = all.filter(|item| name(item).dialect() == dialect).collect();
+        found.sort_by_key(|item| name(item));
+        found.dedup_by_key(|item| name(item));
+        found
+    }
+
+    /// The tables that may declare `name`, the one that counts first.
+    fn tables<'a>(&'a self, name: &'a str) -> impl Iterator<Item = &'static Table> + 'a {
+        let loaded = std::iter::once_with(move || {
+            let dialect = dialect_of(name);
+            let position = self.loaded.names.iter().position(|known| known == dialect)?;
+            *self.loaded.tables[position].get_or_init(|| {
+                let base = Registry {
+                    loaded: self.loaded.clone(),
+                    added: Arc::new([]),
+                    checks: Arc::new([]),
+                };
+                (self.loaded.load)(dialect, &base).map(Table::leak)
+            })
+        });
+        self.added.iter().rev().copied().chain(loaded.flatten())
+    }
+}

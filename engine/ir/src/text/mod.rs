@@ -1,0 +1,3 @@
+//! MLIR text in and out.
+
+mod write;
