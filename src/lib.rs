@@ -1,1 +1,3 @@
 //! A declarative rewrite-rule language and engine for GPU compilers' IR.
+
+pub mod targets;
