@@ -4,7 +4,9 @@
 
 use rewarp_ir::{Attr, Type};
 
-use super::{BLOCKED, Blocked, Fields, Layouts, OPERAND, SLICE, is, linear_encoding, parts};
+use super::{
+    BLOCKED, Blocked, Fields, Layouts, OPERAND, SLICE, is, linear_encoding, parts, slice_encoding,
+};
 use crate::{Layout, Level, Result, Shape, require};
 
 impl Layouts {
@@ -22,17 +24,20 @@ impl Layouts {
 
     /// The same elements in row-major order, in another shape.
     pub fn reshape(&self, ty: Type, sizes: &[i64]) -> Result<Type> {
-        let before = self.with_copies(ty)?;
-        let layout = before.reshape(Shape::new(sizes)?)?;
-        if before.shape() == layout.shape() {
+        let ((encoding, from), to) = (parts(ty)?, Shape::new(sizes)?);
+        let layout = self.with_copies(ty)?.reshape(to.clone())?;
+        if from == to {
             return Ok(ty);
         }
-        let blocked = blocked(ty).filter(|_| !sizes.is_empty() && before.shape().rank() > 0);
-        Ok(self.retype(
-            ty,
-            &layout,
-            blocked.map(|blocked| blocked.reshaped(before.shape(), layout.shape()).attr()),
-        ))
+        let blocked = blocked(ty).filter(|_| from.rank() > 0 && to.rank() > 0);
+        let dropped = (0..from.rank()).find(|&dim| from.without(dim).is_ok_and(|rest| rest == to));
+        let candidates = [
+            blocked.map(|blocked| blocked.reshaped(&from, &to).attr()),
+            dropped.map(|dim| slice_encoding(encoding, dim)),
+            encoding.field("parent").filter(|_| is(encoding, SLICE)),
+        ];
+        let result = self.retype(ty, &layout, candidates.into_iter().flatten());
+        self.portable(result, self.of(ty)?.reshape(to)?)
     }
 
     /// Two tensors of type `ty`, interleaved along a new last dimension.
@@ -72,13 +77,26 @@ impl Layouts {
     /// The type in which each element has become two neighbours along `dim`.
     pub fn widen(&self, ty: Type, dim: usize) -> Result<Type> {
         let layout = self.with_copies(ty)?.widen(dim)?;
-        Ok(self.retype(ty, &layout, scaled(ty, dim, |count| count * 2)))
+        self.portable(
+            self.retype(ty, &layout, scaled(ty, dim, |count| count * 2)),
+            self.of(ty)?.widen(dim)?,
+        )
     }
 
     /// The type in which each pair of neighbours along `dim` has become one element.
     pub fn narrow(&self, ty: Type, dim: usize) -> Result<Type> {
-        let layout = self.with_copies(ty)?.narrow(dim)?;
-        Ok(self.retype(ty, &layout, scaled(ty, dim, |count| (count / 2).max(1))))
+        let before = self.with_copies(ty)?;
+        let layout = before.narrow(dim)?;
+        let paired = layout.widen(dim)? == before
+            && blocked(ty).is_none_or(|blocked| blocked.boxes[0][dim] > 1);
+        require!(
+            paired,
+            "neighbours along dimension {dim} are not in a thread's first two registers"
+        );
+        self.portable(
+            self.retype(ty, &layout, scaled(ty, dim, |count| (count / 2).max(1))),
+            self.of(ty)?.narrow(dim)?,
+        )
     }
 
     /// The type with a new dimension of size 1 at `dim`. Only a slice on that dimension has one.
@@ -115,9 +133,7 @@ impl Layouts {
         let candidates = orders
             .into_iter()
             .map(|order| Blocked { boxes: boxes.clone(), order, blocks: Vec::new() }.attr());
-        let mut fitting = candidates
-            .filter(|&blocked| self.read(blocked, shape, false).is_ok_and(|read| read == layout));
-        Ok(self.retype(ty, &layout, fitting.next()))
+        Ok(self.retype(ty, &layout, candidates))
     }
 
     /// Triton's default type for a shape: one element in each thread, along the last dimensions first.
@@ -136,12 +152,26 @@ impl Layouts {
         self.read(encoding, &shape, false)
     }
 
-    /// The type of `layout`, under `candidate` if that encoding gives it.
-    fn retype(&self, ty: Type, layout: &Layout, candidate: Option<Attr>) -> Type {
+    /// `ty`, which suits Triton 3.6, if it also has the layout that 3.9 expects.
+    fn portable(&self, ty: Type, expected: Layout) -> Result<Type> {
+        require!(
+            *self.of(ty)? == expected,
+            "each thread's box is larger than the tensor, and Triton's versions disagree on such a view"
+        );
+        Ok(ty)
+    }
+
+    /// The type of `layout`, under the first of `candidates` that gives it.
+    fn retype(
+        &self,
+        ty: Type,
+        layout: &Layout,
+        candidates: impl IntoIterator<Item = Attr>,
+    ) -> Type {
         let fits = |&encoding: &Attr| {
             self.read(encoding, layout.shape(), false).is_ok_and(|read| read == *layout)
         };
-        let encoding = candidate.filter(fits).unwrap_or_else(|| linear_encoding(layout));
+        let encoding = candidates.into_iter().find(fits).unwrap_or_else(|| linear_encoding(layout));
         Type::tensor(&layout.shape().sizes(), ty.element(), Some(encoding))
     }
 }
