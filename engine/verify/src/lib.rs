@@ -1,1 +1,4 @@
 //! Interpreter, program generators and shrinker that check rules.
+
+pub mod equiv;
+mod interpret;

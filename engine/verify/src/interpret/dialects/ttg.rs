@@ -1,0 +1,131 @@
+//! Triton's `ttg` dialect. Asynchronous copies complete at once.
+
+use smallvec::smallvec;
+
+use super::tt::access::Accesses;
+use super::tt::shape::{reshape, transpose};
+use super::{Compiled, action, forward, function, no_effect, well_formed};
+use crate::interpret::machine::{Machine, Run, require, require_same_shapes};
+use crate::interpret::program::Action;
+use crate::interpret::site::Site;
+use crate::interpret::value::{Lane, Value, Values};
+use crate::interpret::view::View;
+
+pub(super) fn compile(op: &str, site: &mut Site) -> Compiled {
+    Ok(Some(match op {
+        "convert_layout" => forward(site),
+        "local_alloc" => allocate(site)?,
+        "local_load" => load(site)?,
+        "local_store" => action(|machine, operands| {
+            let [value, buffer] = super::exactly(operands)?;
+            write(machine, &buffer, &value).map(|()| Values::new())
+        }),
+        "local_dealloc" => action(|machine, operands| {
+            let [buffer] = super::exactly(operands)?;
+            write(machine, &buffer, &Lane::UNDEFINED.into()).map(|()| Values::new())
+        }),
+        "memdesc_trans" => transpose(site)?,
+        "memdesc_reshape" => reshape(site)?,
+        "memdesc_index" => index(site)?,
+        "memdesc_subslice" => subslice(site)?,
+        "async_copy_global_to_local" => copy_from_global(site)?,
+        "async_commit_group" => no_effect(site),
+        "async_wait" | "barrier" | "local_barrier" => synchronize(site),
+        _ => return Ok(None),
+    }))
+}
+
+/// A barrier or a wait. One program has nothing to wait for, so it is only counted.
+pub(super) fn synchronize(site: &Site) -> Action {
+    let tokens = no_effect(site);
+    action(move |machine, operands| {
+        machine.synchronize();
+        tokens(machine, operands)
+    })
+}
+
+/// The contents of an on-chip buffer.
+pub(super) fn read(machine: &mut Machine, buffer: &Value) -> Run<Value> {
+    let cells = cells(machine, buffer)?;
+    Ok(Value::generate(buffer.shape(), |at| machine.shared[cells[at] as usize]))
+}
+
+pub(super) fn write(machine: &mut Machine, buffer: &Value, value: &Value) -> Run<()> {
+    well_formed(matches!(value, Value::Scalar(_)) || value.len() == buffer.len())?;
+    for (at, &cell) in cells(machine, buffer)?.iter().enumerate() {
+        machine.shared[cell as usize] = value.lane(at);
+    }
+    Ok(())
+}
+
+fn cells<'v>(machine: &mut Machine, buffer: &'v Value) -> Run<&'v [u64]> {
+    machine.spend(buffer.len() as u64)?;
+    machine.decide_lane(Lane { bits: 0, marks: buffer.marks() })?;
+    machine.trace.accessed = true;
+    well_formed(buffer.bits().iter().all(|&cell| cell < machine.shared.len() as u64))?;
+    Ok(buffer.bits())
+}
+
+/// The op's first result, followed by a token if it has one.
+pub(super) fn with_tokens(value: Value, results: usize) -> Values {
+    let mut values: Values = smallvec![value];
+    values.resize(results, 0.into());
+    values
+}
+
+pub(super) fn allocate(site: &mut Site) -> Run<Action> {
+    let (shape, results) = (site.result(0)?.shape()?, site.result_count());
+    // Buffers live to the end of the run; a high price bounds their total size.
+    site.cost *= 8;
+    Ok(action(move |machine, operands| {
+        let start = machine.shared.len();
+        let buffer = Value::generate(&shape, |at| Lane::new((start + at) as u64));
+        machine.shared.resize(start + buffer.len(), Lane::UNDEFINED);
+        if let Some(contents) = operands.first() {
+            write(machine, &buffer, contents)?;
+        }
+        Ok(with_tokens(buffer, results))
+    }))
+}
+
+pub(super) fn load(site: &Site) -> Run<Action> {
+    let results = site.result_count();
+    well_formed(site.operand(0)?.is_shared())?;
+    Ok(action(move |machine, operands| Ok(with_tokens(read(machine, &operands[0])?, results))))
+}
+
+fn index(site: &Site) -> Run<Action> {
+    let (whole, shape) = (View::whole(&site.operand(0)?.shape()?), site.result(0)?.shape()?);
+    well_formed(!whole.shape.is_empty())?;
+    well_formed(whole.shape[1..].iter().product::<usize>() == shape.iter().product::<usize>())?;
+    Ok(function(move |machine, [buffer, index]| {
+        let index = machine.decide(&index)? as usize;
+        require(index < whole.shape[0], "a buffer's index is out of bounds")?;
+        Ok(buffer.gather(&shape, &whole.clone().at(0, index).positions()))
+    }))
+}
+
+fn subslice(site: &Site) -> Run<Action> {
+    let (mut view, shape) = (View::whole(&site.operand(0)?.shape()?), site.result(0)?.shape()?);
+    let offsets = site.ints("offsets")?;
+    well_formed(offsets.len() == shape.len() && shape.len() == view.shape.len())?;
+    for (dim, (&offset, &size)) in offsets.iter().zip(&shape).enumerate() {
+        well_formed(offset >= 0 && offset as usize + size <= view.shape[dim])?;
+        view = view.narrow(dim, offset as usize, size, 1);
+    }
+    Ok(function(move |_, [buffer]| Ok(view.read(&buffer))))
+}
+
+/// Unlike `tt.load`, it fills masked lanes with zeros by default.
+fn copy_from_global(site: &Site) -> Run<Action> {
+    let (element, tokens) = (site.operand(0)?.pointee()?, no_effect(site));
+    well_formed(site.operand(1)?.is_shared())?;
+    Ok(action(move |machine, operands| {
+        require_same_shapes(&operands)?;
+        let accesses = Accesses::new(machine, element, &operands[0], operands.get(2))?;
+        let fallback = operands.get(3).cloned().unwrap_or(0.into()).spread(operands[0].shape());
+        let loaded = accesses.load(machine, fallback);
+        write(machine, &operands[1], &loaded)?;
+        tokens(machine, operands)
+    }))
+}

@@ -1,0 +1,99 @@
+//! Triton's `ttng` dialect: warp-group and tensor-memory products, and copies through descriptors.
+
+use smallvec::smallvec;
+
+use super::tt::descriptor::Window;
+use super::tt::dot::Dot;
+use super::ttg::{self, read, write};
+use super::{Compiled, action, forward, no_effect, well_formed};
+use crate::interpret::machine::{Machine, Run};
+use crate::interpret::program::Action;
+use crate::interpret::site::Site;
+use crate::interpret::value::{Value, Values};
+
+pub(super) fn compile(op: &str, site: &mut Site) -> Compiled {
+    Ok(Some(match op {
+        "warp_group_dot" => warp_group_dot(site)?,
+        "warp_group_dot_wait" => forward(site),
+        "tmem_alloc" => ttg::allocate(site)?,
+        "tmem_load" => ttg::load(site)?,
+        "tmem_store" => {
+            effect(site, 3, |machine, operands| match machine.decide(&operands[2])? {
+                0 => Ok(()),
+                _ => write(machine, &operands[0], &operands[1]),
+            })?
+        }
+        "tc_gen5_mma" => {
+            let dot = Dot::of(site)?;
+            effect(site, 5, move |machine, operands| {
+                if machine.decide(&operands[4])? == 0 {
+                    return Ok(());
+                }
+                let [a, b, c] = [0, 1, 2].map(|at| read(machine, &operands[at]));
+                let c = accumulator(machine, c?, Some(&operands[3]))?;
+                let product = dot.run(machine, &a?, &b?, &c)?;
+                write(machine, &operands[2], &product)
+            })?
+        }
+        "async_tma_copy_global_to_local" => {
+            let window = Window::of(site)?;
+            let rank = window.rank();
+            well_formed(site.operand_count() == rank + 4)?;
+            effect(site, rank + 4, move |machine, operands| {
+                if machine.decide(&operands[rank + 3])? == 0 {
+                    return Ok(());
+                }
+                let tile = window.load(machine, &operands[0], &operands[1..=rank])?;
+                write(machine, &operands[rank + 2], &tile)
+            })?
+        }
+        "async_tma_copy_local_to_global" => {
+            let (window, store) = (Window::of(site)?, site.new_store());
+            let rank = window.rank();
+            window.require_size(&site.operand(rank + 1)?.shape()?)?;
+            effect(site, rank + 2, move |machine, operands| {
+                let tile = read(machine, &operands[rank + 1])?;
+                window
+                    .accesses(machine, &operands[0], &operands[1..=rank])?
+                    .store(machine, store, &tile);
+                Ok(())
+            })?
+        }
+        "init_barrier" | "inval_barrier" | "barrier_expect" | "arrive_barrier"
+        | "tc_gen5_commit" => no_effect(site),
+        "wait_barrier" | "async_tma_store_wait" | "fence_async_shared" => ttg::synchronize(site),
+        _ => return Ok(None),
+    }))
+}
+
+/// An op with at least `operands` operands besides tokens, which `run` does not see.
+fn effect(
+    site: &Site,
+    operands: usize,
+    run: impl Fn(&mut Machine, &[Value]) -> Run<()> + 'static,
+) -> Run<Action> {
+    let is_data = |&at: &usize| !site.operand(at).is_ok_and(|kind| kind.is_token());
+    let (data, tokens): (Vec<_>, _) =
+        ((0..site.operand_count()).filter(is_data).collect(), no_effect(site));
+    well_formed(data.len() >= operands)?;
+    Ok(action(move |machine, all| {
+        run(machine, &data.iter().map(|&at| all[at].clone()).collect::<Values>())?;
+        tokens(machine, all)
+    }))
+}
+
+/// `c`, or zeros if the flag says not to use it.
+fn accumulator(machine: &mut Machine, c: Value, used: Option<&Value>) -> Run<Value> {
+    let used = used.map_or(Ok(1), |flag| machine.decide(flag))?;
+    Ok(if used != 0 { c } else { Value::from(0).spread(c.shape()) })
+}
+
+fn warp_group_dot(site: &Site) -> Run<Action> {
+    let (dot, a_is_shared) = (Dot::of(site)?, site.operand(0)?.is_shared());
+    Ok(action(move |machine, operands| {
+        let a = if a_is_shared { read(machine, &operands[0])? } else { operands[0].clone() };
+        let b = read(machine, &operands[1])?;
+        let c = accumulator(machine, operands[2].clone(), operands.get(3))?;
+        Ok(smallvec![dot.run(machine, &a, &b, &c)?])
+    }))
+}

@@ -1,0 +1,281 @@
+//! Executes a compiled [`Program`], and records what an observer could see of the run.
+
+use std::borrow::Cow;
+use std::rc::Rc;
+
+use rewarp_ir::Op;
+
+use super::fill::{Fill, mix};
+use super::memory::Memory;
+use super::program::{Block, Exit, Function, Operand, Program, Region, Step};
+use super::value::{Lane, Marks, Value, Values, common_shape};
+
+/// The work of running one op, in units of about one lane.
+pub(crate) const STEP_COST: u64 = 16;
+const MAX_CALL_DEPTH: usize = 32;
+/// No tensor has more lanes than this.
+pub(crate) const MAX_LANES: usize = 1 << 24;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Reason {
+    UndefinedBehaviour,
+    /// A failed assertion: defined behaviour, and the end of the run.
+    Trap,
+    OutOfFuel,
+    Unsupported,
+}
+
+/// Why a run ended early.
+#[derive(Clone, Debug)]
+pub(crate) struct Stop {
+    pub reason: Reason,
+    pub detail: Cow<'static, str>,
+    pub at: Option<Op>,
+}
+
+pub(crate) type Run<T> = Result<T, Stop>;
+
+impl Stop {
+    pub fn new(reason: Reason, detail: impl Into<Cow<'static, str>>) -> Self {
+        Self { reason, detail: detail.into(), at: None }
+    }
+
+    pub fn undefined(detail: impl Into<Cow<'static, str>>) -> Self {
+        Self::new(Reason::UndefinedBehaviour, detail)
+    }
+
+    pub fn unsupported(detail: impl Into<Cow<'static, str>>) -> Self {
+        Self::new(Reason::Unsupported, detail)
+    }
+
+    fn too_long() -> Self {
+        Self::new(Reason::OutOfFuel, "the run is too long")
+    }
+}
+
+/// Undefined behaviour unless `holds`.
+pub(crate) fn require(holds: bool, otherwise: &'static str) -> Run<()> {
+    if holds { Ok(()) } else { Err(Stop::undefined(otherwise)) }
+}
+
+/// Everything that a run depends on.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Inputs {
+    pub arguments: Vec<Value>,
+    /// The contents behind each pointer argument, by the argument's position.
+    pub regions: Vec<Option<Fill>>,
+    pub shared: Vec<Lane>,
+    pub program_id: [u32; 3],
+    pub programs: [u32; 3],
+    /// Chooses the uninterpreted functions, and the memory outside all regions.
+    pub seed: u64,
+}
+
+/// A side effect whose number and order matter.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Event {
+    pub what: Rc<str>,
+    pub digest: u64,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Trace {
+    pub events: Vec<Event>,
+    /// For each of the program's stores, whether it wrote a value.
+    pub stored: Vec<bool>,
+    /// Whether any value stored was other than NaN.
+    pub stored_numbers: bool,
+    /// A hash of the results of all sums and products whose order is free.
+    pub sums: u64,
+    /// Marks of the values that decided a branch or an address; they weaken every result.
+    pub control: Marks,
+    /// Barriers and waits that had an access to order.
+    pub synchronizations: u64,
+    pub accessed: bool,
+}
+
+pub(crate) struct Machine<'a> {
+    program: &'a Program,
+    pub inputs: &'a Inputs,
+    frame: Vec<Value>,
+    depth: usize,
+    pub fuel: u64,
+    /// Carry sums whose order is free, and all that follows from them, in `f64`.
+    widen_sums: bool,
+    pub memory: Memory<'a>,
+    /// On-chip memory. A descriptor of it is a tensor of indices into this.
+    pub shared: Vec<Lane>,
+    /// The point of the innermost structured op, a value per loop.
+    pub indices: Values,
+    /// Tiles that the iterations of a parallel loop have produced: destination, positions, lanes.
+    pub tiles: Vec<(usize, Vec<usize>, Value)>,
+    pub trace: Trace,
+}
+
+impl<'a> Machine<'a> {
+    pub fn new(program: &'a Program, inputs: &'a Inputs, fuel: u64, widen_sums: bool) -> Self {
+        Self {
+            program,
+            inputs,
+            frame: Vec::new(),
+            depth: 0,
+            fuel,
+            widen_sums,
+            memory: Memory::new(&inputs.regions, inputs.seed),
+            shared: inputs.shared.clone(),
+            indices: Values::new(),
+            tiles: Vec::new(),
+            trace: Trace { stored: vec![false; program.stores.len()], ..Trace::default() },
+        }
+    }
+
+    pub fn call(&mut self, function: usize, arguments: Values) -> Run<Values> {
+        let Function { body, slots, .. } = &self.program.functions[function];
+        if self.depth == MAX_CALL_DEPTH {
+            return Err(Stop::too_long());
+        }
+        let caller = std::mem::replace(&mut self.frame, vec![Value::default(); *slots]);
+        self.depth += 1;
+        let results = self.run(body, arguments);
+        self.depth -= 1;
+        self.frame = caller;
+        results
+    }
+
+    /// Runs a region from its entry block to a terminator that leaves it.
+    pub fn run(&mut self, region: &Region, mut arguments: Values) -> Run<Values> {
+        let mut next = 0;
+        loop {
+            let Block { parameters, steps, exit, exit_operands } = &region.blocks[next];
+            self.spend(STEP_COST)?;
+            if parameters.len() != arguments.len() {
+                return Err(Stop::unsupported("a block is given the wrong number of values"));
+            }
+            for (&slot, value) in parameters.iter().zip(arguments) {
+                self.frame[slot as usize] = value;
+            }
+            for step in steps {
+                self.step(step).map_err(|stop| Stop { at: stop.at.or(Some(step.op)), ..stop })?;
+            }
+            let operands = self.fetch(exit_operands);
+            let Exit::Branch { cases, targets } = exit else { return Ok(operands) };
+            let mut choice = 0;
+            if !cases.is_empty() {
+                let flag = self.decide(&operands[0])?;
+                choice = cases.iter().position(|&case| case == flag).map_or(0, |case| case + 1);
+            }
+            let (block, passed) = &targets[choice];
+            (next, arguments) = (*block, operands[passed.clone()].into());
+        }
+    }
+
+    fn fetch(&mut self, operands: &[Operand]) -> Values {
+        let fetch = |operand: &Operand| {
+            let slot = &mut self.frame[operand.slot as usize];
+            if operand.last_use { std::mem::take(slot) } else { slot.clone() }
+        };
+        operands.iter().map(fetch).collect()
+    }
+
+    fn step(&mut self, step: &Step) -> Run<()> {
+        self.spend(STEP_COST + step.cost)?;
+        let operands = self.fetch(&step.operands);
+        let results = (step.action)(self, operands)?;
+        if results.len() != step.results.len() {
+            return Err(Stop::unsupported("it has the wrong number of results"));
+        }
+        for ((slot, kind), value) in step.results.iter().zip(results) {
+            if !kind.admits(&value) {
+                let shape = value.shape();
+                return Err(Stop::undefined(format!("a result of shape {shape:?} is not {kind}")));
+            }
+            self.frame[*slot as usize] = value;
+        }
+        Ok(())
+    }
+
+    /// Runs a region of scalars once for each lane of `shape`: all at once, if its ops allow.
+    pub fn run_lanewise(
+        &mut self,
+        region: &Region,
+        shape: &[usize],
+        arguments: Values,
+    ) -> Run<Values> {
+        let count = self.lanes(shape)?;
+        let results = &region.blocks[0].exit_operands;
+        if count == 0 {
+            return Ok(results.iter().map(|_| Value::default().spread(shape)).collect());
+        }
+        if region.is_lanewise {
+            self.spend((count * region.blocks[0].steps.len()) as u64)?;
+            let results = self.run(region, arguments)?;
+            return Ok(results.into_iter().map(|result| result.spread(shape)).collect());
+        }
+        let pick = |values: &Values, at| values.iter().map(|value| value.lane(at).into()).collect();
+        let indices = std::mem::take(&mut self.indices);
+        let mut rows = Vec::with_capacity(count);
+        for at in 0..count {
+            self.indices = pick(&indices, at);
+            rows.push(self.run(region, pick(&arguments, at))?);
+        }
+        self.indices = indices;
+        Ok((0..rows[0].len()).map(|n| Value::generate(shape, |at| rows[at][n].lane(0))).collect())
+    }
+
+    pub fn spend(&mut self, work: u64) -> Run<()> {
+        self.fuel = self.fuel.checked_sub(work).ok_or_else(Stop::too_long)?;
+        Ok(())
+    }
+
+    /// Gives up now on work that the fuel cannot cover.
+    pub fn foresee(&self, work: u128) -> Run<()> {
+        if work > self.fuel.into() { Err(Stop::too_long()) } else { Ok(()) }
+    }
+
+    /// Pays for a tensor whose shape was computed, and gives its number of lanes.
+    pub fn lanes(&mut self, shape: &[usize]) -> Run<usize> {
+        let bound = shape.iter().try_fold(1usize, |count, &size| count.checked_mul(size.max(1)));
+        bound.filter(|&count| count <= MAX_LANES).ok_or_else(Stop::too_long)?;
+        let count = shape.iter().product();
+        self.spend(count as u64)?;
+        Ok(count)
+    }
+
+    /// The bits of a scalar that steers the run.
+    pub fn decide(&mut self, value: &Value) -> Run<u64> {
+        self.decide_lane(value.lane(0))
+    }
+
+    #[inline]
+    pub fn decide_lane(&mut self, lane: Lane) -> Run<u64> {
+        let invalid = lane.marks.has(Marks::INVALID);
+        require(!invalid, "a condition, bound or address is poison or undefined")?;
+        self.trace.control |= lane.marks.without(Marks::SIGNLESS);
+        Ok(lane.bits)
+    }
+
+    pub fn indices_of(&mut self, values: &[Value]) -> Run<Vec<i64>> {
+        values.iter().map(|value| Ok(self.decide(value)? as i64)).collect()
+    }
+
+    /// The marks for the operands of a sum or product whose order is free.
+    pub fn free_order(&self) -> Marks {
+        Marks::REORDERED.when(self.widen_sums)
+    }
+
+    pub fn record_sum(&mut self, result: &Value) {
+        let hash = result.bits().iter().fold(0, |hash, &bits| mix(hash, bits));
+        self.trace.sums = self.trace.sums.wrapping_add(hash);
+    }
+
+    pub fn synchronize(&mut self) {
+        self.trace.synchronizations += u64::from(std::mem::take(&mut self.trace.accessed));
+    }
+}
+
+/// Undefined behaviour unless all tensors among `operands` have one shape.
+pub(crate) fn require_same_shapes(operands: &[Value]) -> Run<()> {
+    let Some(shape) = common_shape(operands) else { return Ok(()) };
+    let fits = |value: &Value| matches!(value, Value::Scalar(_)) || value.shape() == shape;
+    require(operands.iter().all(fits), "the operands' shapes differ")
+}
