@@ -1,0 +1,8 @@
+#!/usr/bin/env bash
+# The interpreter against mlir-runner and Triton's, and `equiv` on the corpus. `--all` takes no samples.
+set -euo pipefail
+
+"$PY39" tests/oracles/equiv/scalar_programs.py "$@"
+"$PY39" tests/oracles/equiv/iree_cases.py "$@"
+"$PY39" tests/oracles/equiv/triton_kernels.py
+"$PY39" tests/oracles/equiv/corpus_kernels.py "$@"

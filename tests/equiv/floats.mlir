@@ -1,0 +1,70 @@
+// different: return %plain => return %zero
+// same: return %plain, %fast => return %plain, %zero
+// different: return %plain, %fast, %finite => return %plain, %fast, %zero
+// different: return %plain => return %fast
+func.func @times_zero(%x: f32) -> (f32, f32, f32) {
+  %zero = arith.constant 0.0 : f32
+  %plain = arith.mulf %x, %zero : f32
+  %fast = arith.mulf %x, %zero fastmath<nnan,nsz> : f32
+  %finite = arith.mulf %x, %zero fastmath<nnan,ninf> : f32
+  return %plain, %fast, %finite : f32, f32, f32
+}
+// -----
+// different: arith.divf %x, %three : => arith.mulf %x, %third :
+// same, tolerance: arith.divf %x, %three fastmath => arith.mulf %x, %third fastmath
+// different: arith.divf %x, %three fastmath => arith.mulf %x, %three fastmath
+// different, fast-math: %three : => %three fastmath<nnan,arcp> :
+func.func @thirds(%x: f32) -> (f32, f32) {
+  %three = arith.constant 3.0 : f32
+  %third = arith.constant 0.333333343 : f32
+  %exact = arith.divf %x, %three : f32
+  %loose = arith.divf %x, %three fastmath<arcp> : f32
+  return %exact, %loose : f32, f32
+}
+// -----
+// different: return %max => return %chosen
+// different, NaN: arith.maximumf => arith.maxnumf
+// same: arith.maximumf %a, %b => arith.maximumf %b, %a
+func.func @maximum(%a: tensor<4xf16>, %b: tensor<4xf16>) -> tensor<4xf16> {
+  %max = arith.maximumf %a, %b : tensor<4xf16>
+  %greater = arith.cmpf ogt, %a, %b : tensor<4xf16>
+  %chosen = arith.select %greater, %a, %b : tensor<4xi1>, tensor<4xf16>
+  return %max : tensor<4xf16>
+}
+// -----
+// different: return %back => return %x
+// different: arith.truncf %x : => arith.truncf %x toward_zero :
+func.func @round_trip(%x: f32) -> f32 {
+  %narrow = arith.truncf %x : f32 to f8E4M3FNUZ
+  %back = arith.extf %narrow : f8E4M3FNUZ to f32
+  return %back : f32
+}
+// -----
+// same, exhaustive: arith.bitcast %same => arith.bitcast %x
+// different: arith.bitcast %same => arith.bitcast %one
+func.func @bits_of_a_computed_nan_are_open(%x: f8E5M2) -> i8 {
+  %one = arith.constant 1.0 : f8E5M2
+  %same = arith.mulf %x, %one : f8E5M2
+  %bits = arith.bitcast %same : f8E5M2 to i8
+  return %bits : i8
+}
+// -----
+// same: arith.divf %one, %sum => arith.divf %one, %x
+func.func @a_free_sign_stays_free(%x: f64) -> f64 {
+  %zero = arith.constant 0.0 : f64
+  %one = arith.constant 1.0 : f64
+  %sum = arith.addf %x, %zero fastmath<nsz> : f64
+  %r = arith.divf %one, %sum : f64
+  return %r : f64
+}
+// -----
+// different: return %plain => return %fused
+// same, tolerance: return %plain, %contracted => return %plain, %fused
+func.func @fusion(%a: f32, %b: f32, %c: f32) -> (f32, f32) {
+  %fused = math.fma %a, %b, %c : f32
+  %p = arith.mulf %a, %b : f32
+  %plain = arith.addf %p, %c : f32
+  %q = arith.mulf %a, %b fastmath<contract> : f32
+  %contracted = arith.addf %q, %c fastmath<contract> : f32
+  return %plain, %contracted : f32, f32
+}

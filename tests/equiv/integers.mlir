@@ -1,0 +1,99 @@
+// different: arith.remsi %x, %c8 => arith.andi %x, %c7
+// different: arith.remsi => arith.remui
+// same, exhaustive: arith.remsi %x, %c8 => arith.remsi %x, %minus8
+func.func @remainder(%x: i8) -> i8 {
+  %c7 = arith.constant 7 : i8
+  %c8 = arith.constant 8 : i8
+  %minus8 = arith.constant -8 : i8
+  %r = arith.remsi %x, %c8 : i8
+  return %r : i8
+}
+// -----
+// different, 2147483647: return %wraps => return %true
+// same: return %wraps, %promised => return %wraps, %true
+// different, poison: return %wraps => return %promised
+func.func @successor_is_greater(%x: i32) -> (i1, i1) {
+  %true = arith.constant true
+  %one = arith.constant 1 : i32
+  %a = arith.addi %x, %one : i32
+  %b = arith.addi %x, %one overflow<nsw> : i32
+  %wraps = arith.cmpi sgt, %a, %x : i32
+  %promised = arith.cmpi sgt, %b, %x : i32
+  return %wraps, %promised : i1, i1
+}
+// -----
+// different: return %r => return %x
+// different, poison: %x, %y : i128 => %x, %y overflow<nuw> : i128
+// same: arith.muli %x, %y => arith.muli %y, %x
+func.func @wide(%x: i128, %y: i128) -> i128 {
+  %p = arith.muli %x, %y : i128
+  %r = arith.divui %p, %y : i128
+  return %r : i128
+}
+// -----
+// different, division by zero: // hoisted => %h = arith.divui %x, %y : i32
+// same: scf.yield %y => scf.yield %zero
+func.func @guarded(%x: i32, %y: i32) -> i32 {
+  %zero = arith.constant 0 : i32
+  %safe = arith.cmpi ne, %y, %zero : i32
+  // hoisted
+  %r = scf.if %safe -> i32 {
+    %q = arith.divui %x, %y : i32
+    scf.yield %q : i32
+  } else {
+    scf.yield %y : i32
+  }
+  return %r : i32
+}
+// -----
+// different, 123457: 123456 => 123457
+func.func @rare_constant(%x: i64) -> i1 {
+  %c = arith.constant 123456 : i64
+  %r = arith.cmpi sle, %x, %c : i64
+  return %r : i1
+}
+// -----
+// different: return %r => return %once
+// same: arith.addi %sum, %x => arith.addi %x, %sum
+// undecided, far longer: // forever => scf.while : () -> () { scf.condition(%true) } do { scf.yield }
+func.func @trips(%x: i32, %from: index, %to: index) -> i32 {
+  %true = arith.constant true
+  %one = arith.constant 1 : index
+  %once = arith.addi %x, %x : i32
+  %r = scf.for %i = %from to %to step %one iter_args(%sum = %x) -> i32 {
+    %next = arith.addi %sum, %x : i32
+    scf.yield %next : i32
+  }
+  // forever
+  return %r : i32
+}
+// -----
+// different: ^join(%a : i16), ^join(%b : i16) => ^join(%b : i16), ^join(%a : i16)
+// same: arith.cmpi slt => arith.cmpi sle
+// different, signatures: %b: i16) => %b: i16, %c: i16)
+func.func @branches(%a: i16, %b: i16) -> i16 {
+  %less = arith.cmpi slt, %a, %b : i16
+  cf.cond_br %less, ^join(%a : i16), ^join(%b : i16)
+^join(%r: i16):
+  return %r : i16
+}
+// -----
+// undecided, division by zero: %x, %zero => %zero, %zero
+func.func @always_undefined(%x: i32) -> i32 {
+  %zero = arith.constant 0 : i32
+  %r = arith.divsi %x, %zero : i32
+  return %r : i32
+}
+// -----
+// undecided, no defined result: %x, %far => %far, %far
+func.func @always_poison(%x: i32) -> i32 {
+  %far = arith.constant 32 : i32
+  %r = arith.shli %x, %far : i32
+  return %r : i32
+}
+// -----
+// undecided, cannot run my.effect: %x: i32 => %x : i32
+func.func @undeclared(%x: i32) -> i32 {
+  "my.effect"(%x) : (i32) -> ()
+  return %x : i32
+}

@@ -1,0 +1,118 @@
+// different, only B reads %in: tt.load %from, %inside => tt.load %from
+// different, only B writes %out: %x, %inside => %x
+// different: arith.cmpi slt => arith.cmpi sle
+// different, only B reads %in: tt.get_program_id x => tt.get_program_id y
+// different, side effect: tt.load %from, %inside => tt.load %from, %inside {isVolatile = true}
+// same, saw 1 of 1 stores: arith.addi %starts, %range => arith.addi %range, %starts
+tt.func @copy(%in: !tt.ptr<f32>, %out: !tt.ptr<f32>, %n: i32 {tt.divisibility = 16 : i32}) {
+  %block = arith.constant 64 : i32
+  %id = tt.get_program_id x : i32
+  %start = arith.muli %id, %block : i32
+  %starts = tt.splat %start : i32 -> tensor<64xi32>
+  %range = tt.make_range {start = 0 : i32, end = 64 : i32} : tensor<64xi32>
+  %at = arith.addi %starts, %range : tensor<64xi32>
+  %ends = tt.splat %n : i32 -> tensor<64xi32>
+  %inside = arith.cmpi slt, %at, %ends : tensor<64xi32>
+  %ins = tt.splat %in : !tt.ptr<f32> -> tensor<64x!tt.ptr<f32>>
+  %outs = tt.splat %out : !tt.ptr<f32> -> tensor<64x!tt.ptr<f32>>
+  %from = tt.addptr %ins, %at : tensor<64x!tt.ptr<f32>>, tensor<64xi32>
+  %to = tt.addptr %outs, %at : tensor<64x!tt.ptr<f32>>, tensor<64xi32>
+  %x = tt.load %from, %inside : tensor<64x!tt.ptr<f32>>
+  tt.store %to, %x, %inside : tensor<64x!tt.ptr<f32>>
+  tt.return
+}
+// -----
+// different, an alias: tt.return %early => tt.return %late
+// different, an atomic: // again => %twice = tt.atomic_rmw max, relaxed, gpu, %q, %v : (!tt.ptr<i32>, i32) -> i32
+// different, acq_rel: relaxed => acq_rel
+// undecided, fewer barriers: ttg.barrier all => // none
+// same: // again => ttg.barrier all
+tt.func @ordering(%p: !tt.ptr<i32>, %q: !tt.ptr<i32>, %v: i32) -> i32 {
+  %early = tt.load %p : !tt.ptr<i32>
+  tt.store %q, %v : !tt.ptr<i32>
+  ttg.barrier all
+  %late = tt.load %p : !tt.ptr<i32>
+  %old = tt.atomic_rmw max, relaxed, gpu, %q, %v : (!tt.ptr<i32>, i32) -> i32
+  // again
+  tt.return %early : i32
+}
+// -----
+// same: tt.store %out, %low => tt.store %out, %zero
+// different, assertion: tt.assert %fits, "index" : i1 => // none
+tt.func @promises(%indices: !tt.ptr<i32>, %out: !tt.ptr<i32>, %n: i32 {tt.divisibility = 16 : i32}) {
+  %zero = arith.constant 0 : i32
+  %fifteen = arith.constant 15 : i32
+  %index = tt.load %indices : !tt.ptr<i32>
+  %fits = arith.cmpi ult, %index, %fifteen : i32
+  tt.assert %fits, "index" : i1
+  %low = arith.andi %n, %fifteen : i32
+  tt.store %out, %low : !tt.ptr<i32>
+  tt.return
+}
+// -----
+// undecided, saw 0 of 1 stores: %p, %v => %p, %never_stored
+tt.func @nothing_stored(%p: !tt.ptr<i32>, %v: i32, %never_stored: i32) {
+  %false = arith.constant false
+  tt.store %p, %v, %false : !tt.ptr<i32>
+  tt.return
+}
+// -----
+// same, tolerance: "tt.reduce"(%flat) => "tt.reduce"(%flat_transposed)
+// different: "tt.reduce"(%x) => "tt.reduce"(%t)
+// different: arith.addf %a, %b => arith.subf %a, %b
+tt.func @sums(%x: tensor<8x8xf32>) -> (f16, tensor<8xf32>) {
+  %t = tt.trans %x {order = array<i32: 1, 0>} : tensor<8x8xf32> -> tensor<8x8xf32>
+  %flat = tt.reshape %x : tensor<8x8xf32> -> tensor<64xf32>
+  %flat_transposed = tt.reshape %t : tensor<8x8xf32> -> tensor<64xf32>
+  %total = "tt.reduce"(%flat) <{axis = 0 : i32}> ({
+  ^bb0(%a: f32, %b: f32):
+    %s = arith.addf %a, %b : f32
+    tt.reduce.return %s : f32
+  }) : (tensor<64xf32>) -> f32
+  %narrow = arith.truncf %total : f32 to f16
+  %rows = "tt.reduce"(%x) <{axis = 1 : i32}> ({
+  ^bb0(%c: f32, %d: f32):
+    %m = arith.maxnumf %c, %d : f32
+    tt.reduce.return %m : f32
+  }) : (tensor<8x8xf32>) -> tensor<8xf32>
+  tt.return %narrow, %rows : f16, tensor<8xf32>
+}
+// -----
+// same, tolerance: tt.dot %a, %b, %zeros => tt.dot %a, %b, %c && tt.return %sum => tt.return %product
+// different: tt.return %sum => tt.return %product
+// different: tt.dot %a, %b => tt.dot %b, %a
+// different: %zeros : => %zeros, inputPrecision = tf32 :
+tt.func @accumulate(%a: tensor<16x16xf32>, %b: tensor<16x16xf32>, %c: tensor<16x16xf32>) -> tensor<16x16xf32> {
+  %zeros = arith.constant dense<0.0> : tensor<16x16xf32>
+  %product = tt.dot %a, %b, %zeros : tensor<16x16xf32> * tensor<16x16xf32> -> tensor<16x16xf32>
+  %sum = arith.addf %product, %c : tensor<16x16xf32>
+  tt.return %sum : tensor<16x16xf32>
+}
+// -----
+// same: tt.return %a => tt.return %b
+// different, arbitrary function: tt.return %a => tt.return %c
+tt.func @external(%x: tensor<4xf32>) -> tensor<4xf32> {
+  %a = tt.extern_elementwise %x {libname = "", libpath = "", pure = true, symbol = "f"} : (tensor<4xf32>) -> tensor<4xf32>
+  %b = tt.extern_elementwise %x {libname = "", libpath = "", pure = true, symbol = "f"} : (tensor<4xf32>) -> tensor<4xf32>
+  %c = tt.extern_elementwise %x {libname = "", libpath = "", pure = true, symbol = "g"} : (tensor<4xf32>) -> tensor<4xf32>
+  tt.return %a : tensor<4xf32>
+}
+// -----
+// different: tt.return %converted_first => tt.return %direct
+// same: tt.return %converted_first, %direct => tt.return %converted_first, %in_order
+// same: %direct, %converted : => %direct, %through_memory :
+#rows = #ttg.blocked<{sizePerThread = [1, 1], threadsPerWarp = [4, 8], warpsPerCTA = [1, 1], order = [1, 0]}>
+#columns = #ttg.blocked<{sizePerThread = [1, 1], threadsPerWarp = [4, 8], warpsPerCTA = [1, 1], order = [0, 1]}>
+#flat = #ttg.blocked<{sizePerThread = [1], threadsPerWarp = [32], warpsPerCTA = [1], order = [0]}>
+#shared = #ttg.swizzled_shared<{vec = 1, perPhase = 1, maxPhase = 1, order = [1, 0]}>
+module attributes {"ttg.num-warps" = 1 : i32, "ttg.threads-per-warp" = 32 : i32} {
+  tt.func @registers(%x: tensor<4x8xi32, #rows>) -> (tensor<32xi32, #flat>, tensor<32xi32, #flat>, tensor<4x8xi32, #columns>) {
+    %converted = ttg.convert_layout %x : tensor<4x8xi32, #rows> -> tensor<4x8xi32, #columns>
+    %converted_first = tt.reshape %converted allow_reorder : tensor<4x8xi32, #columns> -> tensor<32xi32, #flat>
+    %direct = tt.reshape %x allow_reorder : tensor<4x8xi32, #rows> -> tensor<32xi32, #flat>
+    %in_order = tt.reshape %x : tensor<4x8xi32, #rows> -> tensor<32xi32, #flat>
+    %buffer = ttg.local_alloc %x : (tensor<4x8xi32, #rows>) -> !ttg.memdesc<4x8xi32, #shared, #ttg.shared_memory>
+    %through_memory = ttg.local_load %buffer : !ttg.memdesc<4x8xi32, #shared, #ttg.shared_memory> -> tensor<4x8xi32, #columns>
+    tt.return %converted_first, %direct, %converted : tensor<32xi32, #flat>, tensor<32xi32, #flat>, tensor<4x8xi32, #columns>
+  }
+}
