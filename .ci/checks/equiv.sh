@@ -4,5 +4,5 @@ set -euo pipefail
 
 "$PY39" tests/oracles/equiv/scalar_programs.py "$@"
 "$PY39" tests/oracles/equiv/iree_cases.py "$@"
-"$PY39" tests/oracles/equiv/triton_kernels.py
+TRITON_DEFAULT_FP_FUSION=1 "$PY39" tests/oracles/equiv/triton_kernels.py
 "$PY39" tests/oracles/equiv/corpus_kernels.py "$@"
