@@ -9,12 +9,14 @@
 mod affine;
 mod attr;
 mod diagnostic;
+mod dialects;
 mod float;
 mod intern;
 mod module;
 mod spec;
 mod text;
 mod types;
+mod verify;
 
 pub use affine::{AffineExpr, AffineMap, AffineOp, AffineSet};
 pub use attr::{Attr, AttrKind, Param};
@@ -29,5 +31,8 @@ pub use spec::{
     Arity, AttrClass, AttrField, AttrSpec, Bindings, Declarations, DialectSpec, EnumSpec,
     EnumStorage, OPERAND_SEGMENTS, OpCheck, OpSpec, Origin, ParamStyle, PartSpec, RESULT_SEGMENTS,
     Ranges, Registry, Syntax, Trait, TypeRule, ValueSpec,
+};
+pub use text::{
+    Chunk, MAX_ALIAS_BYTES, MAX_ATTR_DEPTH, MAX_RANK, MAX_REGION_DEPTH, MAX_SOURCE_BYTES, chunks,
 };
 pub use types::{DYNAMIC, Signedness, Type, TypeKind};

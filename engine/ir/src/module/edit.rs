@@ -110,11 +110,14 @@ impl Module {
     /// Creates a detached op, with its declared defaults and operand segment sizes filled in.
     pub fn create_op(&mut self, mut state: OpState) -> Op {
         let info = self.info(state.name);
-        if let Some(spec) = info.spec.filter(|spec| spec.has_operand_segments()) {
+        if let Some(spec) = info.spec.filter(|_| info.operand_segments) {
             let given = state.attrs.iter().any(|entry| entry.0 == OPERAND_SEGMENTS);
             if !given || !state.segments.is_empty() {
                 state.attrs.push(spec.segments_attr(&state.segments, state.operands.len()));
             }
+        }
+        if let Some(spec) = info.spec.filter(|_| info.result_segments) {
+            state.attrs.insert(0, spec.result_segments_attr(&[], state.result_types.len()));
         }
         let op = self.alloc_op(info, info.complete(state.attrs), &state.result_types);
         for _ in 0..state.regions {

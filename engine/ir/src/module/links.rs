@@ -98,6 +98,25 @@ impl Module {
         self.rare_mut(op).regions.push(region);
     }
 
+    /// Makes the only op in the root the root.
+    pub(crate) fn replace_root(&mut self, root: Op) {
+        self.unlink_op(root);
+        self.ops[self.root.index()].live = false;
+        self.root = root;
+    }
+
+    /// A value that stands in for one whose definition is still to be read.
+    pub(crate) fn placeholder(&mut self, ty: Type) -> Value {
+        self.alloc_value(ty, Owner::Op(self.root), 0)
+    }
+
+    pub(crate) fn move_uses(&mut self, old: Value, new: Value) {
+        while let Some(slot) = self.values[old.index()].first_use {
+            self.unlink_use(slot);
+            self.link_use(slot, new);
+        }
+    }
+
     /// Gives the op fresh slots for `values`, not yet on any use list.
     pub(crate) fn alloc_operands(&mut self, op: Op, values: &[Value]) {
         let start = self.operands.len();

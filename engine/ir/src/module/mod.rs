@@ -19,6 +19,7 @@ pub use edit::{InsertPoint, Mapping, OpState};
 pub use journal::{Change, Checkpoint};
 
 use crate::spec::OpInfo;
+use crate::text::Spelling;
 use crate::{Attr, Diagnostic, OpSpec, Registry, Source, Symbol, Trait, Type};
 
 macro_rules! handles {
@@ -184,13 +185,20 @@ pub struct Module {
     pub(crate) root: Op,
     registry: Registry,
     pub(crate) source: Option<Source>,
+    pub(crate) spelling: Spelling,
     journal: journal::Journal,
 }
 
 impl Module {
     /// A module whose root is a `builtin.module` with one empty block.
     pub fn new(registry: &Registry) -> Module {
-        let mut module = Module {
+        let mut module = Module::without_root(registry);
+        module.add_root();
+        module
+    }
+
+    pub(crate) fn without_root(registry: &Registry) -> Module {
+        Module {
             ops: Vec::new(),
             values: Vec::new(),
             blocks: Vec::new(),
@@ -204,12 +212,15 @@ impl Module {
             root: Op::from_index(0),
             registry: registry.clone(),
             source: None,
+            spelling: Spelling::default(),
             journal: journal::Journal::default(),
-        };
-        let root = module.create_op(OpState::new("builtin.module").regions(1));
-        module.add_block(module.regions(root)[0], &[]);
-        module.commit();
-        module
+        }
+    }
+
+    pub(crate) fn add_root(&mut self) {
+        self.root = self.create_op(OpState::new("builtin.module").regions(1));
+        self.add_block(self.regions(self.root)[0], &[]);
+        self.commit();
     }
 
     /// The declarations in force.

@@ -73,6 +73,10 @@ traits! {
     SymbolTable,
     /// A function: `function_type` gives its entry block's arguments and what it returns.
     FunctionLike,
+/// A terminator that leaves its parent. In a function, its operands are what that returns.
+ReturnLike,
+/// Calls the function that its attribute `callee` names.
+CallLike,
     /// Records the size of each operand group, which is otherwise done only if several vary.
     AttrSizedOperandSegments,
     /// Its operand groups of varying size all have the same size.
@@ -158,7 +162,10 @@ pub struct OpSpec {
     pub pure_if: Option<Symbol>,
     /// A boolean attribute that makes a read an effect that must stay.
     pub impure_if: Option<Symbol>,
-    /// Its custom forms, tried in order. Without one, the op is written in generic form.
+    /// Attributes that only older versions of the dialect have. At their default, they are written
+    /// only to a module that was read in an older spelling.
+    pub legacy_attrs: Vec<Symbol>,
+    /// Its custom forms, the current version's first. Without one, the op is written in generic form.
     pub syntax: Vec<Syntax>,
     pub origin: Origin,
 }
@@ -182,6 +189,7 @@ impl OpSpec {
             parents: Vec::new(),
             pure_if: None,
             impure_if: None,
+            legacy_attrs: Vec::new(),
             syntax: Vec::new(),
             origin: Origin::default(),
         }
@@ -246,13 +254,22 @@ impl OpSpec {
     /// The attribute that records group sizes: `sizes` padded with empty groups, or if there are
     /// none, `count` operands given out from the left.
     pub(crate) fn segments_attr(&self, sizes: &[usize], count: usize) -> (Symbol, Attr) {
-        let mut sizes: Vec<i64> = match sizes {
-            [] => sizes_from_left(&self.operands, count).map(|size| size as i64).collect(),
-            _ => sizes.iter().map(|&size| size as i64).collect(),
-        };
-        sizes.resize(sizes.len().max(self.operands.len()), 0);
-        (Symbol::new(OPERAND_SEGMENTS), Attr::dense_array(Type::int(32), &sizes))
+        (Symbol::new(OPERAND_SEGMENTS), record_sizes(&self.operands, sizes, count))
     }
+
+    /// Like [`segments_attr`](Self::segments_attr), for results.
+    pub(crate) fn result_segments_attr(&self, sizes: &[usize], count: usize) -> (Symbol, Attr) {
+        (Symbol::new(RESULT_SEGMENTS), record_sizes(&self.results, sizes, count))
+    }
+}
+
+fn record_sizes(groups: &[ValueSpec], sizes: &[usize], count: usize) -> Attr {
+    let mut sizes: Vec<i64> = match sizes {
+        [] => sizes_from_left(groups, count).map(|size| size as i64).collect(),
+        _ => sizes.iter().map(|&size| size as i64).collect(),
+    };
+    sizes.resize(sizes.len().max(groups.len()), 0);
+    Attr::dense_array(Type::int(32), &sizes)
 }
 
 #[inline]

@@ -4,6 +4,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use rustc_hash::FxHashMap;
 
+use crate::dialects::{self, Check, Form};
 use crate::intern::dialect_of;
 use crate::{Attr, AttrSpec, EnumSpec, Module, Op, OpSpec, Origin, Symbol, Trait};
 
@@ -40,7 +41,7 @@ impl Declarations {
     }
 }
 
-/// A further check of one op, run by the verifier after its own. The error says what is wrong.
+/// A further check of one op, run by the verifier after its own. The error is worded to follow the op's name.
 pub type OpCheck = Arc<dyn Fn(&Module, Op) -> Result<(), String> + Send + Sync>;
 
 type Loader = dyn Fn(&str, &Registry) -> Option<Declarations> + Send + Sync;
@@ -52,6 +53,11 @@ pub(crate) struct OpInfo {
     pub traits: u32,
     /// The attributes of an op that is given none.
     pub defaults: Attr,
+    /// Does it record the sizes of its operand groups, and of its result groups?
+    pub operand_segments: bool,
+    pub result_segments: bool,
+    pub check: Option<Check>,
+    forms: OnceLock<Vec<Form>>,
 }
 
 impl OpInfo {
@@ -67,7 +73,29 @@ impl OpInfo {
             spec,
             traits: traits.map(|known| known.bit()).sum(),
             defaults: Attr::dictionary(defaults),
+            operand_segments: spec.is_some_and(OpSpec::has_operand_segments),
+            result_segments: spec.is_some_and(|spec| super::varying(&spec.results) > 1),
+            check: spec.and_then(dialects::check_for),
+            forms: OnceLock::new(),
         }
+    }
+
+    /// The op's custom forms, compiled on first use.
+    #[inline]
+    pub fn forms(&self) -> &[Form] {
+        self.forms.get_or_init(|| {
+            self.spec
+                .iter()
+                .flat_map(|&spec| spec.syntax.iter().filter_map(move |syntax| syntax.compile(spec)))
+                .collect()
+        })
+    }
+
+    /// Is an attribute of this name one of the op's properties?
+    pub fn declares(&self, name: Symbol) -> bool {
+        self.spec.is_some_and(|spec| spec.attrs.iter().any(|field| field.name == name))
+            || self.operand_segments && name == super::OPERAND_SEGMENTS
+            || self.result_segments && name == super::RESULT_SEGMENTS
     }
 
     /// The dictionary of `attrs`, with defaults for what they leave out.
@@ -113,6 +141,8 @@ pub struct Registry {
     /// Users' declarations, the latest last. They hide loaded ones of the same name.
     added: Arc<[&'static Table]>,
     checks: Arc<[OpCheck]>,
+    /// The dialects whose loading this registry serves, and which it therefore lacks.
+    loading: Arc<[usize]>,
 }
 
 impl Default for Registry {
@@ -138,7 +168,12 @@ impl Registry {
         let tables = dialects.iter().map(|_| OnceLock::new()).collect();
         let loaded =
             Loaded { names: dialects, load: Box::new(load), tables, undeclared: Mutex::default() };
-        Registry { loaded: Arc::new(loaded), added: Arc::new([]), checks: Arc::new([]) }
+        Registry {
+            loaded: Arc::new(loaded),
+            added: Arc::new([]),
+            checks: Arc::new([]),
+            loading: Arc::new([]),
+        }
     }
 
     /// This registry with more declarations, which hide those of the same name.
@@ -251,10 +286,16 @@ impl Registry {
     fn tables<'a>(&'a self, name: &'a str) -> impl Iterator<Item = &'static Table> + 'a {
         let loaded = std::iter::once_with(move || {
             let dialect = dialect_of(name);
-            let position = self.loaded.names.iter().position(|known| known == dialect)?;
+            let position = self
+                .loaded
+                .names
+                .iter()
+                .position(|known| known == dialect)
+                .filter(|position| !self.loading.contains(position))?;
             *self.loaded.tables[position].get_or_init(|| {
                 let base = Registry {
                     loaded: self.loaded.clone(),
+                    loading: [&self.loading[..], &[position]].concat().into(),
                     added: Arc::new([]),
                     checks: Arc::new([]),
                 };

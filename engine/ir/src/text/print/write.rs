@@ -20,9 +20,12 @@ pub(crate) enum Place {
 #[derive(Default)]
 pub(crate) struct Writer {
     pub out: String,
-    /// Alias names with their `#` or `!`. A type's key is its type attribute.
+    /// Alias names with their `#` or `!`.
     pub attr_aliases: FxHashMap<Attr, String>,
     pub type_aliases: FxHashMap<Type, String>,
+    /// Once set, the text of each type is made once.
+    pub aliases_are_final: bool,
+    type_texts: FxHashMap<Type, String>,
 }
 
 impl Writer {
@@ -35,11 +38,24 @@ impl Writer {
         write!(self.out, "{value}").expect("writing to memory succeeds");
     }
 
-    pub fn list<T>(
-        &mut self,
-        items: impl IntoIterator<Item = T>,
-        mut each: impl FnMut(&mut Self, T),
-    ) {
+    #[inline]
+    pub fn unsigned(&mut self, mut number: u64) {
+        let (mut digits, mut start) = ([0; 20], 20);
+        while start == 20 || number > 0 {
+            start -= 1;
+            digits[start] = b'0' + (number % 10) as u8;
+            number /= 10;
+        }
+        self.out.extend(digits[start..].iter().map(|&digit| char::from(digit)));
+    }
+
+    /// `@name`.
+    pub fn symbol_name(&mut self, name: &str) {
+        self.text("@");
+        self.name(name);
+    }
+
+    fn list<T>(&mut self, items: impl IntoIterator<Item = T>, mut each: impl FnMut(&mut Self, T)) {
         for (i, item) in items.into_iter().enumerate() {
             if i > 0 {
                 self.text(", ");
@@ -48,10 +64,15 @@ impl Writer {
         }
     }
 
+    #[inline]
     pub fn ty(&mut self, ty: Type) {
-        match self.type_aliases.get(&ty) {
-            Some(alias) => self.out.push_str(alias),
-            None => self.type_in_full(ty),
+        if let Some(text) = self.type_texts.get(&ty).or_else(|| self.type_aliases.get(&ty)) {
+            return self.out.push_str(text);
+        }
+        let start = self.out.len();
+        self.type_in_full(ty);
+        if self.aliases_are_final {
+            self.type_texts.insert(ty, self.out[start..].to_owned());
         }
     }
 
@@ -282,7 +303,7 @@ impl Writer {
         }
     }
 
-    fn element(&mut self, bits: i64, ty: Type) {
+    pub fn element(&mut self, bits: i64, ty: Type) {
         match *ty.kind() {
             TypeKind::Float(kind) => self.float(bits as u64, kind),
             TypeKind::Integer { signedness: Signedness::Unsigned, .. } => self.display(bits as u64),
@@ -335,7 +356,12 @@ impl Writer {
 
     pub fn string(&mut self, text: &str) {
         self.text("\"");
-        for byte in text.bytes() {
+        let plain = text
+            .bytes()
+            .position(|byte| !(b' '..=b'~').contains(&byte) || b"\"\\".contains(&byte))
+            .unwrap_or(text.len());
+        self.text(&text[..plain]);
+        for byte in text[plain..].bytes() {
             match byte {
                 b'\\' => self.text("\\\\"),
                 b' '..=b'~' if byte != b'"' => self.out.push(byte.into()),
