@@ -44,7 +44,7 @@ impl Encoding for Dpas {
                 (depth * packing, columns)
             }
         };
-        require!(lanes >= width, "a row of {width} channels does not fit a sub-group of {lanes}");
+        // As in Triton, a row takes a lane for each channel even if the sub-group is said to be smaller.
         tile.spread(Lane, column, width).spread(Lane, row, lanes / width).fill(row, height);
         let shared = operand.map(|operand| operand.depth);
         for dim in [column, row].into_iter().filter(|&dim| Some(dim) != shared) {

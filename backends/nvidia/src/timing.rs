@@ -49,16 +49,16 @@ const SCHEDULERS: u32 = 4;
 impl Timing {
     /// Fitted to conversions timed on an H100; the `calibrate` example repeats the fit.
     pub const H100: Timing = Timing {
-        moving: 0.24,
+        moving: 0.21,
         shuffle_latency: 33.0,
-        shuffle_issue: 1.4,
-        shuffle_stall: 5.4,
-        crossbar: 0.69,
-        round_trip: 58.0,
-        turnaround: 6.2,
-        barrier: 6.9,
-        wavefront_issue: 0.64,
-        banks: 0.76,
+        shuffle_issue: 1.5,
+        shuffle_stall: 5.3,
+        crossbar: 0.71,
+        round_trip: 61.0,
+        turnaround: 3.3,
+        barrier: 6.4,
+        wavefront_issue: 0.81,
+        banks: 0.75,
     };
 
     /// One warp's chain of latencies and all warps' use of the shared pipelines overlap, so the longer dominates.

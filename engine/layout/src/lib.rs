@@ -9,6 +9,7 @@
 mod cost;
 mod encodings;
 mod error;
+mod fit;
 pub mod gf2;
 mod layout;
 pub mod lowering;
@@ -23,6 +24,7 @@ pub use encodings::{
     stored_bits,
 };
 pub use error::{Error, Result};
+pub use fit::threads_around;
 pub use layout::{Layout, Level};
 pub use shape::{PerDim, Shape};
 pub use target::{Fold, Hardware, Target};

@@ -114,7 +114,6 @@ impl Layouts {
     pub fn simplify(&self, ty: Type) -> Result<Type> {
         let layout = self.of(ty)?.compact();
         let dims = 0..layout.shape().rank();
-        let shape = layout.shape();
         let spread = |level| {
             let mut sizes: crate::PerDim =
                 dims.clone().map(|dim| layout.along(level, dim)).collect();
