@@ -1,1 +1,3 @@
 //! Rule files to checked programs and matchers.
+
+pub mod declare;

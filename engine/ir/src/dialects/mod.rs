@@ -2,6 +2,7 @@
 //!
 //! A declaration asks for syntax by name, with `syntax native(name);`. Checks go by the op's name.
 
+mod arith;
 mod builtin;
 mod cf;
 mod func;
@@ -30,9 +31,9 @@ pub(crate) struct Native {
 pub(crate) type Check = fn(&Module, Op) -> Checked;
 
 const NATIVES: &[&[Native]] =
-    &[builtin::NATIVES, func::NATIVES, scf::NATIVES, cf::NATIVES, ttg::NATIVES];
+    &[arith::NATIVES, builtin::NATIVES, func::NATIVES, scf::NATIVES, cf::NATIVES, ttg::NATIVES];
 const CHECKS: &[&[(&str, Check)]] =
-    &[builtin::CHECKS, scf::CHECKS, cf::CHECKS, tt::CHECKS, ttg::CHECKS];
+    &[arith::CHECKS, builtin::CHECKS, scf::CHECKS, cf::CHECKS, tt::CHECKS, ttg::CHECKS];
 
 /// A custom form, ready for use.
 pub(crate) enum Form {

@@ -73,10 +73,10 @@ traits! {
     SymbolTable,
     /// A function: `function_type` gives its entry block's arguments and what it returns.
     FunctionLike,
-/// A terminator that leaves its parent. In a function, its operands are what that returns.
-ReturnLike,
-/// Calls the function that its attribute `callee` names.
-CallLike,
+    /// A terminator that leaves its parent. In a function, its operands are what that returns.
+    ReturnLike,
+    /// Calls the function that its attribute `callee` names.
+    CallLike,
     /// Records the size of each operand group, which is otherwise done only if several vary.
     AttrSizedOperandSegments,
     /// Its operand groups of varying size all have the same size.

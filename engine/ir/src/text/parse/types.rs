@@ -22,6 +22,13 @@ fn scalar_type(word: &str) -> Option<TypeKind> {
     })
 }
 
+impl Type {
+    /// The type that one word stands for, such as `i32`, `bf16` or `index`.
+    pub fn scalar(word: &str) -> Option<Type> {
+        scalar_type(word).map(Type::new)
+    }
+}
+
 #[derive(Default)]
 struct Dimensions {
     shape: Vec<i64>,
