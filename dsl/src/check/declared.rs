@@ -1,0 +1,201 @@
+//! What the dialects' declarations say of the names in a rule.
+
+use rewarp_ir::{Attr, AttrClass, AttrField, Diagnostic, OpSpec, Symbol, Trait, Type, did_you_mean};
+use rewarp_syntax::ast::{Name, Span};
+
+use super::{Checker, Typed};
+use crate::code::{ATTR_KINDS, Classes, Codec, Const, TYPE_KINDS};
+use crate::program::Referent;
+use crate::ty::Ty;
+
+impl Classes {
+    /// An op's name has a dot, and a trait's starts with a capital.
+    pub(super) fn as_written(names: &[Name]) -> Self {
+        let symbols = names.iter().map(|name| Symbol::new(&name.text));
+        let (traits, names) = symbols.partition(|name| !name.contains('.') && name.starts_with(char::is_uppercase));
+        Self { names, traits }
+    }
+
+    pub(super) fn op_type(&self) -> Ty {
+        if self.traits.is_empty() { Ty::Op(self.names.as_slice().into()) } else { Ty::op() }
+    }
+}
+
+impl Checker<'_> {
+    /// The declaration of an op, if the file being checked sees it.
+    pub(super) fn spec(&self, name: Symbol) -> Option<&'static OpSpec> {
+        let sees = |file: &crate::load::Loaded| file.td_dialects.iter().any(|dialect| dialect == name.dialect());
+        let visible = !self.files[self.cx.file].is_pdll() || self.files.iter().any(sees);
+        visible.then(|| self.program.registry.op(&name)).flatten()
+    }
+
+    /// The declarations of all the alternatives, or none if one lacks it.
+    pub(super) fn specs(&self, ty: &Ty) -> Vec<&'static OpSpec> {
+        let Ty::Op(names) = ty.present() else { return Vec::new() };
+        names.iter().map(|&name| self.spec(name)).collect::<Option<_>>().unwrap_or_default()
+    }
+
+    /// Checks the right side of `is`.
+    pub(super) fn classes(&mut self, subject: &Typed, names: &[Name]) -> Classes {
+        let kinds = match subject.ty.present() {
+            Ty::Op(_) | Ty::Value => return self.op_classes(names),
+            Ty::Type => TYPE_KINDS,
+            Ty::Attr(_) => ATTR_KINDS,
+            _ => {
+                self.unfit(subject, "cannot be tested with `is`");
+                return Classes::default();
+            }
+        };
+        for name in names {
+            if !name.text.contains('.') && !kinds.contains(&name.text.as_str()) {
+                let problem = self.error(name.span, format!("`{}` is neither a dialect's name for a {} nor a kind", name.text, subject.ty.present()));
+                problem.suggest(&name.text, kinds).note(format!("the kinds are {}", kinds.join(", ")));
+            } else if name.text.contains('.') && kinds == ATTR_KINDS {
+                let dialect = self.name_dialect(name).dialect();
+                let known: Vec<_> = self.program.registry.attrs(dialect).iter().map(|spec| spec.name).collect();
+                self.misspelt(name, "attribute", &known);
+            }
+        }
+        Classes::as_written(names)
+    }
+
+    pub(super) fn op_classes(&mut self, names: &[Name]) -> Classes {
+        let classes = Classes::as_written(names);
+        for name in names {
+            if classes.traits.iter().any(|known| *known == name.text.as_str()) {
+                self.check_trait(name);
+            } else if name.text.contains('.') {
+                self.check_op_name(name);
+            } else {
+                self.error(name.span, format!("an op's name starts with its dialect, as in `arith.{}`", name.text));
+            }
+        }
+        classes
+    }
+
+    pub(super) fn name_dialect(&mut self, name: &Name) -> Symbol {
+        let symbol = Symbol::new(&name.text);
+        if !self.dialects.contains(&symbol.dialect()) {
+            self.dialects.push(symbol.dialect());
+        }
+        self.refer(name.span, &Ty::Never, Referent::Declared(symbol));
+        symbol
+    }
+
+    fn check_op_name(&mut self, name: &Name) {
+        let symbol = self.name_dialect(name);
+        let is_pdll = self.files[self.cx.file].is_pdll();
+        if (is_pdll && !self.environment.thorough) || self.program.registry.op(&symbol).is_some() {
+            return;
+        }
+        let registry = &self.program.registry;
+        let dialects = registry.dialects();
+        let meant = did_you_mean(symbol.dialect(), &dialects);
+        let dialect = if dialects.iter().any(|known| known == symbol.dialect()) { Some(symbol.dialect().to_owned()) } else { meant.map(|name| name.to_string()) };
+        let known: Vec<_> = dialect.iter().flat_map(|dialect| registry.ops(dialect)).map(|spec| spec.name).collect();
+        if dialect.as_deref() == Some(symbol.dialect()) && !is_pdll {
+            let problem = self.error(name.span, format!("`{symbol}` is not declared")).suggest(&name.text, &known);
+            problem.note(format!("if the op exists, declare it in a rule file: `Op {symbol}(...) -> (...);`"));
+        } else {
+            self.misspelt(name, "op", &known);
+        }
+    }
+
+    /// Warns of a name that is not known, but is close to one that is.
+    pub(super) fn misspelt(&mut self, name: &Name, what: &str, known: &[Symbol]) {
+        if !known.iter().any(|known| *known == name.text.as_str()) && did_you_mean(&name.text, known).is_some() {
+            self.problems.warning(name.span, format!("no {what} `{}` is declared", name.text)).suggest(&name.text, known);
+        }
+    }
+
+    /// What `find` gives for each dialect: first those that the rules have named, then the rest.
+    pub(super) fn search_dialects<T>(&self, find: impl Fn(&str) -> Option<T>) -> Option<T> {
+        let named = self.dialects.iter().find_map(|dialect| find(dialect));
+        named.or_else(|| self.program.registry.dialects().iter().find_map(|dialect| find(dialect)))
+    }
+
+    fn check_trait(&mut self, name: &Name) {
+        let registry = &self.program.registry;
+        let declares = |dialect: &str| registry.ops(dialect).iter().any(|spec| spec.has_trait(name.text.as_str())).then_some(());
+        let trusted = self.files[self.cx.file].origin.built_in && !self.environment.thorough;
+        if !trusted && Trait::ALL.iter().all(|known| known.name() != name.text) && self.search_dialects(declares).is_none() {
+            let specs = registry.dialects().into_iter().flat_map(|dialect| registry.ops(&dialect));
+            let known: Vec<Symbol> = specs.flat_map(|spec| spec.traits.iter().copied()).collect();
+            self.error(name.span, format!("no op has the trait `{}`", name.text)).suggest(&name.text, &known);
+        }
+    }
+
+    /// The declared attribute of an op that a pattern names.
+    pub(super) fn attr_field(&mut self, specs: &[&'static OpSpec], name: &Name) -> Option<&'static AttrField> {
+        let found = specs.iter().find_map(|spec| spec.attr(&name.text));
+        if found.is_none() {
+            let known: Vec<_> = specs.iter().flat_map(|spec| &spec.attrs).map(|field| field.name).collect();
+            self.misspelt(name, "attribute", &known);
+        }
+        found
+    }
+
+    pub(super) fn type_literal(&mut self, text: &Name, span: Span) -> Typed {
+        let parsed = Type::parse(&text.text, &self.program.registry);
+        self.literal(parsed.map(Const::Type), Ty::Type, span)
+    }
+
+    pub(super) fn attr_literal(&mut self, text: &Name, span: Span) -> Typed {
+        let parsed = Attr::parse(&text.text, &self.program.registry);
+        self.literal(parsed.map(Const::Attr), Ty::attr(), span)
+    }
+
+    fn literal(&mut self, parsed: Result<Const, Diagnostic>, ty: Ty, span: Span) -> Typed {
+        match parsed {
+            Ok(value) => Typed::constant(value, ty, span),
+            Err(error) => self.fail(span, format!("this is not MLIR: {}", error.message)),
+        }
+    }
+}
+
+/// The plain value that a declared attribute reads as, if it is not just an `Attr`.
+pub(super) fn codec_of(class: &AttrClass) -> Option<Codec> {
+    Some(match class {
+        AttrClass::Unit => Codec::Flag,
+        AttrClass::Bool => Codec::Bool,
+        AttrClass::Int(_) => Codec::Int,
+        AttrClass::Float(_) => Codec::Float,
+        AttrClass::String | AttrClass::Keyword | AttrClass::SymbolRef => Codec::String,
+        AttrClass::Type => Codec::Type,
+        AttrClass::DenseArray(element) if !element.is_float() => Codec::Ints,
+        AttrClass::Array(item) => Codec::List(codec_of(item).map(Box::new)),
+        AttrClass::Enum(spec) if spec.separator.is_some() => Codec::Flags(spec.clone()),
+        AttrClass::Enum(spec) => Codec::Enum(spec.clone()),
+        _ => return None,
+    })
+}
+
+/// How to read an attribute that has no declaration as a value of this type.
+pub(super) fn codec_for(ty: &Ty) -> Option<Codec> {
+    Some(match ty.present() {
+        Ty::Bool => Codec::Bool,
+        Ty::Int => Codec::Int,
+        Ty::Float => Codec::Float,
+        Ty::String => Codec::String,
+        Ty::Type => Codec::Type,
+        Ty::List(item) if **item == Ty::Int => Codec::Ints,
+        Ty::List(item) if item.fits(&Ty::attr()) => Codec::List(None),
+        Ty::List(item) => Codec::List(Some(Box::new(codec_for(item)?))),
+        _ => return None,
+    })
+}
+
+impl Codec {
+    pub(super) fn ty(&self) -> Ty {
+        match self {
+            Codec::Bool | Codec::Flag => Ty::Bool,
+            Codec::Int => Ty::Int,
+            Codec::Float => Ty::Float,
+            Codec::String | Codec::Enum(_) => Ty::String,
+            Codec::Type => Ty::Type,
+            Codec::Ints => Ty::list(Ty::Int),
+            Codec::Flags(_) => Ty::list(Ty::String),
+            Codec::List(item) => Ty::list(item.as_ref().map_or(Ty::attr(), |item| item.ty())),
+        }
+    }
+}

@@ -1,0 +1,261 @@
+//! Checked code: expressions and statements in which every name has become an index.
+
+use std::sync::Arc;
+
+use rewarp_ir::{Attr, AttrSpec, EnumSpec, Symbol, Type};
+pub use rewarp_syntax::ast::{BinaryOp, Span};
+
+use crate::matcher::Access;
+
+/// A variable's place in its function's frame.
+pub type Slot = usize;
+/// An index into [`crate::Program::functions`].
+pub type FunctionId = usize;
+
+/// A function of any kind but Constraints, which are inlined.
+#[derive(Clone, Debug, Default)]
+pub struct Function {
+    pub name: String,
+    pub span: Span,
+    /// Its arguments fill the first slots.
+    pub params: usize,
+    /// Where the values that it captured go.
+    pub captures: Vec<Slot>,
+    pub slots: usize,
+    pub body: Vec<Stmt>,
+    pub evaluation: Evaluation,
+}
+
+/// When a function's body runs.
+#[derive(Clone, Debug, Default)]
+pub enum Evaluation {
+    #[default]
+    EachCall,
+    /// Once for each list of arguments: neither they nor the body lead to the IR.
+    Cached,
+    /// To a fixpoint that starts from `initial`, and again after the IR has changed.
+    Analysis { initial: Expr },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Const {
+    None,
+    Bool(bool),
+    Int(i64),
+    Float(f64),
+    String(Symbol),
+    Type(Type),
+    Attr(Attr),
+}
+
+#[derive(Clone, Debug)]
+pub struct Expr {
+    pub kind: ExprKind,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub enum ExprKind {
+    Const(Const),
+    Slot(Slot),
+    /// An index into [`crate::Program::options`].
+    Option(usize),
+    /// A function as a value, with what it captures.
+    Function(FunctionId, Vec<Expr>),
+    Call(FunctionId, Vec<Expr>),
+    CallValue(Box<Expr>, Vec<Expr>),
+    /// An index into [`crate::Environment::builtins`].
+    Builtin(usize, Vec<Expr>),
+    /// A list or a tuple.
+    List(Vec<Expr>),
+    Map(Vec<(Expr, Expr)>),
+    Comprehension(Box<Comprehension>),
+    /// A tuple's element.
+    Element(Box<Expr>, usize),
+    Index(Box<Expr>, Box<Expr>),
+    Slice(Box<Expr>, Option<Box<Expr>>, Option<Box<Expr>>),
+    Not(Box<Expr>),
+    Negate(Box<Expr>),
+    Binary(BinaryOp, Box<Expr>, Box<Expr>),
+    Is(Box<Expr>, Classes),
+    If(Box<Expr>, Box<Expr>, Box<Expr>),
+    /// Stores the first in the slot, then gives the second.
+    Let(Slot, Box<Expr>, Box<Expr>),
+    /// An error if it is `none`.
+    Required(Box<Expr>),
+    ToFloat(Box<Expr>),
+    /// A part of an op or attribute, or `none`.
+    Read(Box<Expr>, Access),
+    /// What an attribute holds, or `none`.
+    Decode(Box<Expr>, Codec),
+    BuildAttr(&'static AttrSpec, Vec<AttrEntry>),
+    BuildOp(Box<BuildOp>),
+}
+
+/// How an attribute stands for a plain value.
+#[derive(Clone, Debug)]
+pub enum Codec {
+    Bool,
+    /// True if the attribute is there.
+    Flag,
+    Int,
+    Float,
+    String,
+    Type,
+    Ints,
+    /// Of plain values, or else of attributes.
+    List(Option<Box<Codec>>),
+    /// The name of its case.
+    Enum(Arc<EnumSpec>),
+    /// The names of its cases.
+    Flags(Arc<EnumSpec>),
+}
+
+/// What `is` can ask of a type, beside the name of a dialect's type.
+pub const TYPE_KINDS: &[&str] = &["float", "function", "index", "integer", "memref", "tensor", "vector"];
+/// What `is` can ask of an attribute, beside the name of a dialect's attribute.
+pub const ATTR_KINDS: &[&str] = &["affine_map", "array", "dense", "dictionary", "float", "integer", "string", "type", "unit"];
+
+/// The right side of `is`.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Classes {
+    pub names: Vec<Symbol>,
+    pub traits: Vec<Symbol>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Comprehension {
+    pub fold: Fold,
+    pub value: Expr,
+    pub clauses: Vec<Generator>,
+}
+
+/// What a comprehension makes of its values. The last three stop as soon as they can.
+#[derive(Clone, Debug)]
+pub enum Fold {
+    List,
+    Map { key: Expr },
+    Any,
+    All,
+    First,
+}
+
+#[derive(Clone, Debug)]
+pub enum Generator {
+    For(Binding, Expr),
+    If(Expr),
+    Let(Binding, Expr),
+}
+
+#[derive(Clone, Debug)]
+pub enum Binding {
+    Slot(Slot),
+    Tuple(Vec<Binding>, Span),
+}
+
+#[derive(Clone, Debug)]
+pub struct BuildOp {
+    pub name: Symbol,
+    pub operands: Vec<Expr>,
+    pub attrs: Vec<AttrEntry>,
+    pub results: Results,
+    pub regions: Vec<BuildRegion>,
+}
+
+/// Where a new op's result types come from.
+#[derive(Clone, Debug)]
+pub enum Results {
+    Given(Vec<Expr>),
+    /// From the op in this slot, which it replaces.
+    Inherited(Slot),
+    Inferred,
+}
+
+#[derive(Clone, Debug)]
+pub enum AttrEntry {
+    /// `none` leaves the attribute out.
+    Named(Symbol, Expr),
+    Spread(Expr),
+}
+
+#[derive(Clone, Debug)]
+pub struct BuildRegion {
+    /// Each is one argument for a type, or a list of them for a list of types.
+    pub arguments: Vec<(Slot, Expr)>,
+    pub body: Vec<Stmt>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Stmt {
+    Let(Binding, Expr),
+    /// Changes the part of a variable that `path` leads to.
+    Assign { slot: Slot, path: Vec<Expr>, adds: bool, value: Expr },
+    Expr(Expr),
+    Return(Expr),
+    Break,
+    Continue,
+    If(Vec<(Expr, Vec<Stmt>)>, Vec<Stmt>),
+    For(Binding, Expr, Vec<Stmt>),
+    While(Expr, Vec<Stmt>),
+    /// Unless it holds, the rule declines and its changes are undone.
+    Where(Guard),
+    /// Builds at a point, or before an op.
+    At(Expr, Vec<Stmt>),
+    Erase(Expr),
+    /// The op is held in the slot while `with` is built.
+    Replace { op: Expr, slot: Slot, with: Expr },
+}
+
+#[derive(Clone, Debug)]
+pub struct Guard {
+    pub condition: Expr,
+    pub remark: Option<Expr>,
+}
+
+impl Expr {
+    /// Whether evaluating it does no work and has no effect.
+    pub(crate) fn is_settled(&self) -> bool {
+        match &self.kind {
+            ExprKind::List(parts) => parts.iter().all(Expr::is_settled),
+            kind => matches!(kind, ExprKind::Slot(_) | ExprKind::Const(_) | ExprKind::Function(..)),
+        }
+    }
+
+    /// Calls `visit` on this expression and on all within it, but for the bodies of new regions.
+    pub fn walk<'e>(&'e self, visit: &mut impl FnMut(&'e Expr)) {
+        use ExprKind::*;
+        let value = |(AttrEntry::Named(_, value) | AttrEntry::Spread(value)): &'e AttrEntry| value;
+        let mut pending = vec![self];
+        while let Some(expr) = pending.pop() {
+            visit(expr);
+            match &expr.kind {
+                Const(_) | Slot(_) | Option(_) => {}
+                Function(_, parts) | Call(_, parts) | Builtin(_, parts) | List(parts) => pending.extend(parts),
+                CallValue(callee, arguments) => pending.extend(arguments.iter().chain([&**callee])),
+                Map(entries) => pending.extend(entries.iter().flat_map(|(key, value)| [key, value])),
+                Element(a, _) | Not(a) | Negate(a) | Is(a, _) | Required(a) | ToFloat(a) | Read(a, _) | Decode(a, _) => {
+                    pending.push(a);
+                }
+                Index(a, b) | Binary(_, a, b) | Let(_, a, b) => pending.extend([&**a, b]),
+                If(a, b, c) => pending.extend([&**a, b, c]),
+                Slice(of, from, to) => pending.extend([of].into_iter().chain(from).chain(to).map(|part| &**part)),
+                BuildAttr(_, entries) => pending.extend(entries.iter().map(value)),
+                BuildOp(op) => {
+                    pending.extend(op.operands.iter().chain(op.attrs.iter().map(value)));
+                    if let Results::Given(types) = &op.results {
+                        pending.extend(types);
+                    }
+                }
+                Comprehension(comprehension) => {
+                    pending.push(&comprehension.value);
+                    if let Fold::Map { key } = &comprehension.fold {
+                        pending.push(key);
+                    }
+                    for Generator::For(_, part) | Generator::If(part) | Generator::Let(_, part) in &comprehension.clauses {
+                        pending.push(part);
+                    }
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,127 @@
+//! Finds, reads and parses a rule file's includes.
+
+use std::cell::OnceCell;
+
+use rewarp_ir::{Diagnostic, Registry, Source};
+use rewarp_syntax::ast::{self, ItemKind, Name};
+
+use crate::problem::Problems;
+
+const EDITION: i64 = 1;
+const MAX_INCLUDE_DEPTH: usize = 100;
+
+/// The text of a rule file.
+#[derive(Clone)]
+pub struct RuleFile {
+    pub source: Source,
+    /// Equal for two ways to name one file, which is included once.
+    pub identity: String,
+    /// Shipped with the engine, and so known to be free of errors.
+    pub built_in: bool,
+}
+
+/// Where included files come from.
+pub trait Includes {
+    /// The file that `#include "path"` means in `from`, or why there is none.
+    fn find(&self, path: &str, from: &RuleFile) -> Result<RuleFile, String>;
+
+    /// The dialects that an upstream `.td` file defines, if the file is known.
+    fn dialects_of(&self, path: &str) -> Option<Vec<String>>;
+}
+
+pub(crate) struct Loaded {
+    pub origin: RuleFile,
+    pub tree: ast::File,
+    /// The index of each `#include` item that added a file or named one again, with that file.
+    pub includes: Vec<(usize, usize)>,
+    /// For plain PDLL, the dialects whose `.td` files it includes.
+    pub td_dialects: Vec<String>,
+    pub has_syntax_errors: bool,
+    newlines: OnceCell<Vec<usize>>,
+}
+
+impl Loaded {
+    pub fn line_of(&self, offset: usize) -> usize {
+        let newlines = self.newlines.get_or_init(|| self.origin.source.text().match_indices('\n').map(|(at, _)| at).collect());
+        newlines.partition_point(|&newline| newline < offset) + 1
+    }
+
+    pub fn is_pdll(&self) -> bool {
+        self.origin.source.name().ends_with(".pdll")
+    }
+}
+
+pub(crate) fn load(file: RuleFile, includes: &dyn Includes, problems: &mut Problems) -> Vec<Loaded> {
+    let mut loader = Loader { files: Vec::new(), includes, problems };
+    loader.add(file, 0);
+    loader.files
+}
+
+/// The built-in declarations with those of these files added.
+pub(crate) fn declarations(files: &[Loaded], built_in: &Registry) -> (Registry, Vec<Diagnostic>) {
+    let (mut registry, mut diagnostics) = (built_in.clone(), Vec::new());
+    for file in files.iter().rev() {
+        let items = file.tree.items.iter();
+        let written: Vec<_> = items.filter_map(|item| if let ItemKind::Declaration(own) = &item.kind { Some(own) } else { None }).collect();
+        if !written.is_empty() {
+            let (declared, problems) = crate::declare::declare(&file.origin.source, written, &registry);
+            registry = registry.extended(declared);
+            diagnostics.extend(problems);
+        }
+    }
+    (registry, diagnostics)
+}
+
+struct Loader<'a> {
+    files: Vec<Loaded>,
+    includes: &'a dyn Includes,
+    problems: &'a mut Problems,
+}
+
+impl Loader<'_> {
+    fn add(&mut self, origin: RuleFile, depth: usize) -> usize {
+        if let Some(known) = self.files.iter().position(|file| file.origin.identity == origin.identity) {
+            return known;
+        }
+        let id = self.files.len();
+        let (tree, errors) = rewarp_syntax::parse(id as u32, origin.source.text());
+        let has_syntax_errors = !errors.is_empty();
+        for error in errors {
+            self.problems.error(error.span, error.message);
+        }
+        let (includes, td_dialects, newlines) = Default::default();
+        self.files.push(Loaded { origin, tree: ast::File::default(), includes, td_dialects, has_syntax_errors, newlines });
+        for (index, item) in tree.items.iter().enumerate() {
+            match &item.kind {
+                ItemKind::Include(path) if path.text.ends_with(".td") => self.include_td(id, path),
+                ItemKind::Include(path) if depth == MAX_INCLUDE_DEPTH => {
+                    self.problems.error(path.span, format!("includes are nested more than {MAX_INCLUDE_DEPTH} deep"));
+                }
+                ItemKind::Include(path) => match self.includes.find(&path.text, &self.files[id].origin) {
+                    Ok(found) => {
+                        let included = self.add(found, depth + 1);
+                        self.files[id].includes.push((index, included));
+                    }
+                    Err(cause) => _ = self.problems.error(path.span, format!("cannot include `{}`: {cause}", path.text)),
+                },
+                &ItemKind::Edition(edition) if edition != EDITION => {
+                    let message = format!("this release reads edition {EDITION} of the language, not {edition}");
+                    self.problems.error(item.span, message);
+                }
+                _ => {}
+            }
+        }
+        self.files[id].tree = tree;
+        id
+    }
+
+    fn include_td(&mut self, file: usize, path: &Name) {
+        match self.includes.dialects_of(&path.text) {
+            Some(dialects) => self.files[file].td_dialects.extend(dialects),
+            None => {
+                let message = format!("`{}` is not the definition of a known dialect", path.text);
+                self.problems.error(path.span, message).note("declare ops with `Op` in a rule file, and include that");
+            }
+        }
+    }
+}
