@@ -1,1 +1,42 @@
-//! Runs checked rules over IR.
+//! Runs checked rules over IR: the evaluator, the matcher, the builtins and the driver.
+//!
+//! This crate names no op of any dialect. [`run`] applies a program's phases to a module; a
+//! [`Machine`] calls one of its functions.
+
+mod builtins;
+mod driver;
+mod eval;
+mod map;
+mod stop;
+mod val;
+
+use rewarp_dsl::code::Const;
+use rewarp_layout::{Layouts, Target};
+
+pub use builtins::declarations;
+pub use driver::{Cause, Failure, Firing, Observer, Report, RuleStats, run};
+pub use eval::{Machine, Miss, Outcome};
+pub use map::Map;
+pub use val::Val;
+
+/// What a run depends on, beside the rules and the IR.
+#[derive(Clone)]
+pub struct Settings {
+    pub layouts: &'static Layouts,
+    pub target: Option<&'static dyn Target>,
+    /// By index into the program's options. Those past the end have their defaults.
+    pub options: Vec<Const>,
+    /// Stops, without an error, after this many firings. It takes the place of the limit on rules
+    /// that seem not to end.
+    pub max_rewrites: Option<u64>,
+    /// Whether to time each rule.
+    pub timed: bool,
+    /// Tries rules and ops in an order drawn from this seed, whatever their benefits.
+    pub shuffle: Option<u64>,
+}
+
+impl Settings {
+    pub fn new(layouts: &'static Layouts) -> Self {
+        Self { layouts, target: None, options: Vec::new(), max_rewrites: None, timed: false, shuffle: None }
+    }
+}

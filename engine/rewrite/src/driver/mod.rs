@@ -1,0 +1,205 @@
+//! Runs a program's phases over a module.
+
+mod cse;
+mod report;
+mod runaway;
+mod worklist;
+
+use std::time::Instant;
+
+use rewarp_dsl::Program;
+use rewarp_dsl::matcher::{Access, Answer, DecisionTree};
+use rewarp_dsl::program::{PatternId, Phase, PhaseKind};
+use rewarp_ir::{Change, Checkpoint, Diagnostic, Module, Op};
+
+pub use report::{Cause, Failure, Firing, Observer, Report, RuleStats};
+use runaway::Runaway;
+use worklist::Worklist;
+
+use crate::eval::access;
+use crate::{Machine, Outcome, Settings, Val};
+
+/// The most rounds of a `repeat`.
+const MAX_ROUNDS: usize = 1000;
+
+/// Applies the program to the module. After a failure, the module holds the firings before it.
+pub fn run(program: &Program, module: &mut Module, settings: &Settings, observer: &mut dyn Observer) -> Result<Report, Box<Failure>> {
+    let report = Report { rules: vec![RuleStats::default(); program.patterns.len()], ..Report::default() };
+    let machine = Machine::new(program, module, settings);
+    let mut driver = Driver { machine, settings, observer, report, runaway: Runaway::default(), worklist: Worklist::default(), candidates: Vec::new(), shuffles: 0 };
+    for phase in &program.phases {
+        let (started, firings) = (Instant::now(), driver.report.firings);
+        driver.runaway.restart(driver.machine.module);
+        driver.phase(phase)?;
+        driver.report.phases.push((driver.report.firings - firings, started.elapsed()));
+    }
+    driver.report.remarks = report::remarks(driver.machine.module, &driver.machine.remarks);
+    Ok(driver.report)
+}
+
+struct Driver<'a> {
+    machine: Machine<'a>,
+    settings: &'a Settings,
+    observer: &'a mut dyn Observer,
+    report: Report,
+    runaway: Runaway,
+    worklist: Worklist,
+    candidates: Vec<PatternId>,
+    shuffles: u64,
+}
+
+type Driven<T> = Result<T, Box<Failure>>;
+
+impl Driver<'_> {
+    fn is_stopped(&self) -> bool {
+        self.settings.max_rewrites.is_some_and(|most| self.report.firings >= most)
+    }
+
+    fn phase(&mut self, phase: &Phase) -> Driven<()> {
+        match &phase.kind {
+            _ if self.is_stopped() => return Ok(()),
+            // A guard may look far beyond the ops that a change puts on the worklist, so sweep again.
+            PhaseKind::Greedy(rules) => {
+                while self.fires(|driver| driver.drain(rules))? {}
+            }
+            PhaseKind::Once { rules, reverse } => {
+                let module = &*self.machine.module;
+                let mut ops: Vec<Op> = module.walk(module.root()).skip(1).collect();
+                if *reverse {
+                    ops.reverse();
+                }
+                ops.into_iter().try_for_each(|op| self.visit(op, rules))?;
+                self.worklist.clear();
+            }
+            PhaseKind::Cse => {
+                cse::merge_equal_ops(self.machine.module);
+                self.machine.module.commit();
+            }
+            PhaseKind::Repeat(phases) => {
+                let mut rounds = 0;
+                while self.fires(|driver| phases.iter().try_for_each(|phase| driver.phase(phase)))? {
+                    rounds += 1;
+                    if rounds == MAX_ROUNDS && self.settings.max_rewrites.is_none() {
+                        return Err(self.runaway.failure(self.machine.program, self.machine.module, self.report.firings));
+                    }
+                }
+            }
+        }
+        self.observer.phase_ended(&mut self.machine, phase);
+        Ok(())
+    }
+
+    fn fires(&mut self, work: impl FnOnce(&mut Self) -> Driven<()>) -> Driven<bool> {
+        let firings = self.report.firings;
+        work(self)?;
+        Ok(self.report.firings != firings && !self.is_stopped())
+    }
+
+    /// Visits the ops from the last to the first, as MLIR does, and again those near a change.
+    fn drain(&mut self, rules: &DecisionTree) -> Driven<()> {
+        let module = &*self.machine.module;
+        let mut ops = module.walk_post_order(module.root());
+        ops.pop();
+        self.shuffle(&mut ops);
+        self.worklist.fill(ops);
+        while let Some(op) = self.worklist.pop() {
+            self.visit(op, rules)?;
+        }
+        Ok(())
+    }
+
+    fn shuffle<T: std::hash::Hash>(&mut self, items: &mut [T]) {
+        use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+        if let Some(seed) = self.settings.shuffle {
+            self.shuffles += 1;
+            items.sort_by_cached_key(|item| BuildHasherDefault::<DefaultHasher>::new().hash_one((seed, self.shuffles, item)));
+        }
+    }
+
+    #[inline]
+    fn visit(&mut self, op: Op, rules: &DecisionTree) -> Driven<()> {
+        let module = &*self.machine.module;
+        if !module.is_live(op) || self.is_stopped() {
+            return Ok(());
+        }
+        let start = module.checkpoint();
+        if module.is_dead(op) {
+            self.machine.module.erase_op(op);
+            self.machine.erase_dead(start);
+            self.commit(start);
+            return Ok(());
+        }
+        let mut candidates = std::mem::take(&mut self.candidates);
+        rules.candidates(&|path| ask(module, op, path), &mut candidates);
+        self.shuffle(&mut candidates);
+        for &pattern in &candidates {
+            if self.try_rule(pattern, op, start)? {
+                break;
+            }
+        }
+        self.candidates = candidates;
+        Ok(())
+    }
+
+    fn try_rule(&mut self, id: PatternId, root: Op, start: Checkpoint) -> Driven<bool> {
+        let program = self.machine.program;
+        let started = self.settings.timed.then(Instant::now);
+        let outcome = self.machine.attempt(&program.patterns[id], root);
+        let stats = &mut self.report.rules[id];
+        stats.attempts += 1;
+        stats.time += started.map(|started| started.elapsed()).unwrap_or_default();
+        match outcome {
+            Ok(Outcome::Fired) => {}
+            Ok(_) => return Ok(false),
+            Err(stop) => return Err(self.blame(Cause::Error, stop.into_diagnostic(program), id, root)),
+        }
+        if let Err(fault) = self.machine.verify_changes(start) {
+            let diagnostic = report::invalid_ir(program, self.machine.module, id, fault, start);
+            self.machine.module.rollback(start);
+            return Err(self.blame(Cause::InvalidIr, diagnostic, id, root));
+        }
+        self.report.rules[id].firings += 1;
+        self.report.firings += 1;
+        self.observer.fired(self.machine.module, &Firing { pattern: id, root, start });
+        let is_endless = self.runaway.record(id, root, self.machine.module, start);
+        self.commit(start);
+        if is_endless && self.settings.max_rewrites.is_none() {
+            return Err(self.runaway.failure(program, self.machine.module, self.report.firings));
+        }
+        Ok(true)
+    }
+
+    fn blame(&self, cause: Cause, diagnostic: Diagnostic, pattern: PatternId, root: Op) -> Box<Failure> {
+        let label = format!("`{}` was applied to this op", self.machine.program.patterns[pattern].name);
+        let diagnostic = self.machine.module.label(diagnostic, root, label);
+        Box::new(Failure { cause, patterns: vec![pattern], firings: self.report.firings, diagnostic })
+    }
+
+    /// Keeps the changes, and queues the ops that they may have made match.
+    #[inline]
+    fn commit(&mut self, start: Checkpoint) {
+        let module = &*self.machine.module;
+        for &change in module.changes_since(start) {
+            let near = match change {
+                Change::Created(op) | Change::Inserted(op) | Change::Modified(op) => Some(op),
+                Change::UseRemoved(value, _) if module.has_one_use(value) => module.defining_op(value),
+                _ => None,
+            };
+            if let Some(op) = near.filter(|&op| module.is_live(op) && op != module.root()) {
+                self.worklist.push(op);
+            }
+        }
+        self.machine.module.commit();
+    }
+}
+
+/// Answers one of the decision tree's questions.
+#[inline]
+fn ask(module: &Module, root: Op, path: &[Access]) -> Option<Answer> {
+    match path.iter().fold(Val::Op(root), |owner, &step| access::read(module, &owner, step)) {
+        Val::Op(op) => Some(Answer::OpName(module.name(op))),
+        Val::Attr(attr) => Some(Answer::Attr(attr)),
+        Val::Type(ty) => Some(Answer::Type(ty)),
+        _ => None,
+    }
+}

@@ -1,0 +1,155 @@
+//! One attempt of a rule on an op: match, rewrite, sweep up, check, and keep or undo the whole.
+
+use rewarp_dsl::code::{Expr, Span};
+use rewarp_dsl::program::{Pattern, PatternId};
+use rewarp_ir::{Change, Checkpoint, Diagnostic, InsertPoint, Op};
+
+use super::{Machine, Miss};
+use crate::Val;
+use crate::stop::Eval;
+
+/// The share of a price that a rewrite has to save, so that rounding never counts as a gain.
+const LEAST_GAIN: f64 = 1e-9;
+
+/// What came of an attempt.
+#[derive(Clone, Debug)]
+pub enum Outcome {
+    Fired,
+    NoMatch,
+    /// A `where` in the rewrite failed.
+    Declined(Span),
+    /// The rewrite changed nothing.
+    Unchanged,
+    /// The price of the ops that the rewrite touches did not fall.
+    NotCheaper { before: f64, after: f64 },
+}
+
+impl Machine<'_> {
+    /// Tries a rule, undoes whatever it did, and says how far it got.
+    pub fn probe(&mut self, pattern: PatternId, root: Op) -> Result<(Outcome, Option<Miss>), Diagnostic> {
+        let (start, remarks) = (self.module.checkpoint(), self.remarks.len());
+        self.miss = Some(Miss { steps_left: usize::MAX, ..Miss::default() });
+        let outcome = self.attempt(&self.program.patterns[pattern], root);
+        self.module.rollback(start);
+        self.remarks.truncate(remarks);
+        let miss = self.miss.take().filter(|miss| miss.steps_left != usize::MAX);
+        Ok((outcome.map_err(|stop| stop.into_diagnostic(self.program))?, miss))
+    }
+
+    /// Unless the rule fires, the IR is left as it was.
+    #[inline]
+    pub(crate) fn attempt(&mut self, pattern: &Pattern, root: Op) -> Eval<Outcome> {
+        self.reset(pattern.slots);
+        self.set(pattern.root, root.into());
+        self.origin = root;
+        let mut outcome = Outcome::NoMatch;
+        self.search(&pattern.steps, &mut |machine| {
+            let start = machine.module.checkpoint();
+            let result = machine.rewrite(pattern, root);
+            if !matches!(result, Ok(Outcome::Fired)) {
+                machine.module.rollback(start);
+                machine.stack.truncate(pattern.slots);
+                machine.note_miss(0, pattern.span, Val::None);
+            }
+            outcome = result.or_else(|stop| stop.declined_at().map(Outcome::Declined).ok_or(stop))?;
+            Ok(matches!(outcome, Outcome::Fired))
+        })
+        .map_err(|stop| stop.at(pattern.span))?;
+        Ok(outcome)
+    }
+
+    fn rewrite(&mut self, pattern: &Pattern, root: Op) -> Eval<Outcome> {
+        let start = self.module.checkpoint();
+        if !self.change(pattern, root)? {
+            return Ok(Outcome::Unchanged);
+        }
+        // Invalid IR has no price; the driver reports it.
+        let Some(price) = pattern.cheaper.as_ref().filter(|_| self.verify_changes(start).is_ok()) else { return Ok(Outcome::Fired) };
+        let touched = self.touched(start);
+        let after = self.total(price, &touched)?;
+        self.module.rollback(start);
+        let before = self.total(price, &touched)?;
+        if after < before - before.abs() * LEAST_GAIN {
+            self.change(pattern, root)?;
+            return Ok(Outcome::Fired);
+        }
+        Ok(Outcome::NotCheaper { before, after })
+    }
+
+    /// Runs the rewrite and erases what it leaves dead. Returns whether the IR changed.
+    fn change(&mut self, pattern: &Pattern, root: Op) -> Eval<bool> {
+        let (start, version) = (self.module.checkpoint(), self.module.version());
+        self.points.clear();
+        self.points.push(InsertPoint::Before(root));
+        self.untyped.clear();
+        self.unterminated.clear();
+        self.block(&pattern.rewrite)?;
+        self.untyped.clear();
+        self.erase_dead(start);
+        Ok(self.module.version() != version)
+    }
+
+    /// Erases the ops that are dead because of the changes since `start`, and so on.
+    pub(crate) fn erase_dead(&mut self, start: Checkpoint) {
+        let mut next = 0;
+        while let Some(&change) = self.module.changes_since(start).get(next) {
+            next += 1;
+            let suspect = match change {
+                Change::Created(op) => Some(op),
+                Change::UseRemoved(value, _) => self.module.defining_op(value),
+                _ => None,
+            };
+            if let Some(op) = suspect.filter(|&op| self.module.is_live(op) && self.module.is_dead(op)) {
+                self.module.erase_op(op);
+            }
+        }
+    }
+
+    /// Each op, erased or not, that the changes may have made invalid or given another price.
+    fn touched(&self, start: Checkpoint) -> Vec<Op> {
+        let module = &*self.module;
+        let changes = module.changes_since(start);
+        let first_new = changes.iter().find_map(|change| if let Change::Created(op) = change { Some(*op) } else { None });
+        let mut touched = self.unterminated.clone();
+        for &change in changes {
+            match change {
+                Change::Created(op) => touched.push(op),
+                Change::Modified(op) => touched.push(op),
+                Change::Retyped(value) => touched.extend(module.users(value)),
+                Change::Inserted(op) if first_new.is_some_and(|first| op >= first) => touched.extend(module.prev_op(op).filter(|&before| module.has_trait(before, rewarp_ir::Trait::Terminator))),
+                Change::Inserted(op) | Change::Erased(op) => {
+                    touched.push(op);
+                    if module.is_live(op) {
+                        touched.extend(module.walk(op));
+                    }
+                    touched.extend(module.results(op).iter().flat_map(|&result| module.users(result)));
+                }
+                Change::UseAdded(..) | Change::UseRemoved(..) => {}
+            }
+        }
+        touched.sort_unstable();
+        touched.dedup();
+        touched
+    }
+
+    pub(crate) fn verify_changes(&self, start: Checkpoint) -> Result<(), Diagnostic> {
+        let module = &*self.module;
+        for op in self.touched(start).into_iter().filter(|&op| module.is_live(op)) {
+            module.verify_op(op)?;
+            // A terminator answers for fitting its parent, which may have changed under it.
+            module.nested_blocks(op).filter_map(|block| module.last_op(block)).try_for_each(|last| module.verify_op(last))?;
+        }
+        Ok(())
+    }
+
+    fn total(&mut self, price: &Expr, ops: &[Op]) -> Eval<f64> {
+        let function = self.eval(price)?;
+        let mut total = 0.0;
+        for &op in ops {
+            if self.module.is_live(op) {
+                total += self.apply(&function, &[op.into()]).and_then(|each| each.get::<f64>()).map_err(|stop| stop.called_from(price.span))?;
+            }
+        }
+        Ok(total)
+    }
+}

@@ -1,0 +1,96 @@
+//! Calls of functions and builtins.
+
+use rewarp_dsl::code::{Evaluation, Expr, Function, FunctionId};
+
+use super::stmt::Flow;
+use super::{Arguments, Machine};
+use crate::Val;
+use crate::stop::Eval;
+use crate::val::missing;
+
+/// How deep calls may nest. A recursion may follow a chain of ops, so each op allows one more.
+const BASE_DEPTH: usize = 10_000;
+
+impl Machine<'_> {
+    /// Pushes the arguments, and returns where they start.
+    #[inline]
+    pub(super) fn push_arguments(&mut self, arguments: &[Expr]) -> Eval<usize> {
+        let start = self.stack.len();
+        for argument in arguments {
+            let value = self.eval(argument)?;
+            self.stack.push(value);
+        }
+        Ok(start)
+    }
+
+    #[inline]
+    pub(super) fn call_builtin(&mut self, index: usize, arguments: &[Expr]) -> Eval<Val> {
+        let run = self.builtins[index].run;
+        match arguments {
+            [a] => {
+                let values = [self.eval(a)?];
+                run(self, &values)
+            }
+            [a, b] => {
+                let values = [self.eval(a)?, self.eval(b)?];
+                run(self, &values)
+            }
+            _ => {
+                let values: Arguments = arguments.iter().map(|argument| self.eval(argument)).collect::<Eval<_>>()?;
+                run(self, &values)
+            }
+        }
+    }
+
+    /// Calls a function value.
+    pub(crate) fn apply(&mut self, function: &Val, arguments: &[Val]) -> Eval<Val> {
+        let start = self.stack.len();
+        self.stack.extend_from_slice(arguments);
+        self.invoke_value(function, start)
+    }
+
+    pub(super) fn invoke_value(&mut self, function: &Val, start: usize) -> Eval<Val> {
+        let Val::Function(closure) = function else { return Err(missing()) };
+        self.invoke(closure.function, start, &closure.captured)
+    }
+
+    /// Calls a function on the arguments from `start` up, and pops them.
+    pub(super) fn invoke(&mut self, id: FunctionId, start: usize, captured: &[Val]) -> Eval<Val> {
+        let function = &self.program.functions[id];
+        match &function.evaluation {
+            Evaluation::EachCall => self.run_body(function, start, captured),
+            Evaluation::Cached => {
+                if let Some(known) = self.cached[id].get(&self.stack[start..]).cloned() {
+                    self.stack.truncate(start);
+                    return Ok(known);
+                }
+                let arguments = self.stack[start..].iter().cloned().collect();
+                let result = self.run_body(function, start, captured)?;
+                self.cached[id].insert(arguments, result.clone());
+                Ok(result)
+            }
+            Evaluation::Analysis { initial } => {
+                let arguments = self.stack.drain(start..).collect();
+                self.query(id, initial, arguments)
+            }
+        }
+    }
+
+    pub(super) fn run_body(&mut self, function: &Function, start: usize, captured: &[Val]) -> Eval<Val> {
+        self.burn_fuel()?;
+        if self.depth > BASE_DEPTH && self.depth > BASE_DEPTH + self.module.op_capacity() {
+            return Err(format!("calls nest more than {BASE_DEPTH} deep: `{}` seems to recurse without end", function.name).into());
+        }
+        self.stack.resize(start + function.slots, Val::None);
+        for (&slot, value) in function.captures.iter().zip(captured) {
+            self.stack[start + slot] = value.clone();
+        }
+        let caller = std::mem::replace(&mut self.base, start);
+        self.depth += 1;
+        let flow = stacker::maybe_grow(512 << 10, 8 << 20, || self.block(&function.body));
+        self.depth -= 1;
+        self.base = caller;
+        self.stack.truncate(start);
+        Ok(if let Flow::Return(value) = flow? { value } else { Val::None })
+    }
+}

@@ -1,0 +1,206 @@
+//! Expressions.
+
+use std::rc::Rc;
+
+use rewarp_dsl::code::{BinaryOp, Comprehension, Expr, ExprKind, Fold, Generator};
+
+use super::{Machine, access, codec, operators};
+use crate::stop::{Eval, Stop};
+use crate::val::{Closure, check_length, missing};
+use crate::{Map, Val};
+
+/// What a comprehension has made so far.
+#[derive(Default)]
+struct Gathered {
+    items: Vec<Val>,
+    map: Map,
+    /// The value that ended it early.
+    decisive: Option<Val>,
+}
+
+impl Machine<'_> {
+    #[inline]
+    pub(super) fn eval(&mut self, expr: &Expr) -> Eval<Val> {
+        match &expr.kind {
+            ExprKind::Slot(slot) => Ok(self.slot(*slot).clone()),
+            ExprKind::Const(constant) => Ok((*constant).into()),
+            _ => self.compound(expr).map_err(|stop| stop.at(expr.span)),
+        }
+    }
+
+    #[inline]
+    pub(super) fn test(&mut self, condition: &Expr) -> Eval<bool> {
+        self.eval(condition)?.get().map_err(|stop| stop.at(condition.span))
+    }
+
+    pub(super) fn eval_all(&mut self, exprs: &[Expr]) -> Eval<Vec<Val>> {
+        let mut values = Vec::with_capacity(exprs.len());
+        for expr in exprs {
+            values.push(self.eval(expr)?);
+        }
+        Ok(values)
+    }
+
+    fn compound(&mut self, expr: &Expr) -> Eval<Val> {
+        let called = |stop: Stop| stop.called_from(expr.span);
+        Ok(match &expr.kind {
+            ExprKind::Slot(_) | ExprKind::Const(_) => return self.eval(expr),
+            ExprKind::Option(index) => self.options[*index].clone(),
+            ExprKind::Function(function, captured) => Val::Function(Rc::new(Closure { function: *function, captured: self.eval_all(captured)? })),
+            ExprKind::Call(function, arguments) => {
+                let start = self.push_arguments(arguments)?;
+                return self.invoke(*function, start, &[]).map_err(called);
+            }
+            ExprKind::CallValue(function, arguments) => {
+                let function = self.eval(function)?;
+                let start = self.push_arguments(arguments)?;
+                return self.invoke_value(&function, start).map_err(called);
+            }
+            ExprKind::Builtin(index, arguments) => return self.call_builtin(*index, arguments),
+            ExprKind::List(parts) => Val::List(Rc::new(self.eval_all(parts)?)),
+            ExprKind::Map(entries) => return self.map_literal(entries),
+            ExprKind::Comprehension(comprehension) => return self.comprehension(comprehension),
+            ExprKind::Element(tuple, index) => self.eval(tuple)?.get::<&[Val]>()?[*index].clone(),
+            ExprKind::Index(collection, index) => match (&self.eval(collection)?, &self.eval(index)?) {
+                (Val::Map(map), key) => map.get(key).into(),
+                (list, index) => {
+                    let items: &[Val] = list.get()?;
+                    items[operators::position(index.get()?, items.len())?].clone()
+                }
+            },
+            ExprKind::Slice(list, from, to) => return self.slice(list, from.as_deref(), to.as_deref()),
+            ExprKind::Not(operand) => (!self.test(operand)?).into(),
+            ExprKind::Negate(operand) => match self.eval(operand)? {
+                Val::Float(value) => (-value.0).into(),
+                value => return operators::binary(BinaryOp::Subtract, Val::Int(0), &value),
+            },
+            ExprKind::Binary(BinaryOp::And, left, right) => (self.test(left)? && self.test(right)?).into(),
+            ExprKind::Binary(BinaryOp::Or, left, right) => (self.test(left)? || self.test(right)?).into(),
+            ExprKind::Binary(BinaryOp::OrElse, left, right) => match self.eval(left)? {
+                Val::None => return self.eval(right),
+                value => value,
+            },
+            ExprKind::Binary(operator, left, right) => return operators::binary(*operator, self.eval(left)?, &self.eval(right)?),
+            ExprKind::Is(subject, classes) => {
+                let subject = self.eval(subject)?;
+                access::is(self.module, &subject, classes).into()
+            }
+            ExprKind::If(condition, then, otherwise) => {
+                let chosen = if self.test(condition)? { then } else { otherwise };
+                return self.eval(chosen);
+            }
+            ExprKind::Let(slot, value, body) => {
+                let value = self.eval(value)?;
+                self.set(*slot, value);
+                return self.eval(body);
+            }
+            ExprKind::Required(value) => match self.eval(value)? {
+                Val::None => return Err(self.absent(value)),
+                value => value,
+            },
+            ExprKind::ToFloat(value) => self.eval(value)?.get::<Option<i64>>()?.map(|int| int as f64).into(),
+            ExprKind::Read(owner, step) => {
+                let owner = self.eval(owner)?;
+                access::read(self.module, &owner, *step)
+            }
+            ExprKind::Decode(attr, how) => codec::decode(self.eval(attr)?.get()?, how),
+            ExprKind::BuildAttr(spec, entries) => self.build_attr(spec, entries)?.into(),
+            ExprKind::BuildOp(op) => self.build_op(op)?.into(),
+        })
+    }
+
+    #[cold]
+    fn absent(&self, expr: &Expr) -> Stop {
+        match (&expr.kind, self.untyped.last()) {
+            (ExprKind::Read(..), Some(&op)) => self.needs_types(op),
+            (ExprKind::Read(..), None) => "the op has no such value, or not exactly one".into(),
+            _ => missing(),
+        }
+    }
+
+    #[inline(never)]
+    fn map_literal(&mut self, entries: &[(Expr, Expr)]) -> Eval<Val> {
+        let entries = entries.iter().map(|(key, value)| Ok((self.eval(key)?, self.eval(value)?)));
+        Ok(entries.collect::<Eval<Map>>()?.into())
+    }
+
+    #[inline(never)]
+    fn slice(&mut self, list: &Expr, from: Option<&Expr>, to: Option<&Expr>) -> Eval<Val> {
+        let list = self.eval(list)?;
+        let items: &[Val] = list.get()?;
+        let mut end = |end: Option<&Expr>, default: usize| end.map_or(Ok(default), |end| self.eval(end)?.get());
+        let (from, to) = (end(from, 0)?, end(to, items.len())?);
+        Ok(items.get(from..to).ok_or_else(|| format!("{from}..{to} is no part of a list of {}", items.len()))?.into())
+    }
+
+    #[inline(never)]
+    fn comprehension(&mut self, comprehension: &Comprehension) -> Eval<Val> {
+        let mut gathered = Gathered::default();
+        self.gather(comprehension, &comprehension.clauses, &mut gathered)?;
+        Ok(match comprehension.fold {
+            Fold::List => Val::List(Rc::new(gathered.items)),
+            Fold::Map { .. } => gathered.map.into(),
+            Fold::Any => gathered.decisive.is_some().into(),
+            Fold::All => gathered.decisive.is_none().into(),
+            Fold::First => gathered.decisive.into(),
+        })
+    }
+
+    fn gather(&mut self, whole: &Comprehension, clauses: &[Generator], into: &mut Gathered) -> Eval<()> {
+        for (index, clause) in clauses.iter().enumerate() {
+            match clause {
+                Generator::If(condition) if self.test(condition)? => {}
+                Generator::If(_) => return Ok(()),
+                Generator::Let(binding, value) => {
+                    let value = self.eval(value)?;
+                    self.bind(binding, value)?;
+                }
+                Generator::For(binding, over) => {
+                    let mut items = self.items(over)?;
+                    while into.decisive.is_none() && let Some(item) = items.next() {
+                        self.burn_fuel()?;
+                        self.bind(binding, item)?;
+                        self.gather(whole, &clauses[index + 1..], into)?;
+                    }
+                    return Ok(());
+                }
+            }
+        }
+        match &whole.fold {
+            Fold::List => into.items.push(self.eval(&whole.value)?),
+            Fold::Map { key } => into.map.insert(self.eval(key)?, self.eval(&whole.value)?),
+            Fold::Any => into.decisive = self.test(&whole.value)?.then_some(Val::None),
+            Fold::All => into.decisive = (!self.test(&whole.value)?).then_some(Val::None),
+            Fold::First => into.decisive = Some(self.eval(&whole.value)?).filter(|value| !value.is_none()),
+        }
+        check_length(into.items.len())
+    }
+
+    /// What a `for` goes over. A range is never spelt out.
+    pub(super) fn items(&mut self, over: &Expr) -> Eval<Items> {
+        if let ExprKind::Binary(BinaryOp::Range, from, to) = &over.kind {
+            return Ok(Items { list: None, positions: self.eval(from)?.get()?..self.eval(to)?.get()? });
+        }
+        let list = match self.eval(over)? {
+            Val::List(items) => items,
+            Val::Map(map) => Rc::new(map.entries().into_iter().map(Val::from).collect()),
+            _ => return Err(missing().at(over.span)),
+        };
+        Ok(Items { positions: 0..list.len() as i64, list: Some(list) })
+    }
+}
+
+pub(super) struct Items {
+    list: Option<Rc<Vec<Val>>>,
+    positions: std::ops::Range<i64>,
+}
+
+impl Iterator for Items {
+    type Item = Val;
+
+    #[inline]
+    fn next(&mut self) -> Option<Val> {
+        let position = self.positions.next()?;
+        Some(self.list.as_ref().map_or(Val::Int(position), |list| list[position as usize].clone()))
+    }
+}

@@ -1,0 +1,129 @@
+//! The machine that evaluates checked code over one module.
+
+pub(crate) mod access;
+mod analysis;
+mod attempt;
+mod build;
+mod call;
+pub(crate) mod codec;
+mod expr;
+mod matcher;
+pub(crate) mod operators;
+mod stmt;
+
+use rewarp_dsl::Program;
+use rewarp_dsl::code::{FunctionId, Slot};
+use rewarp_ir::{Diagnostic, InsertPoint, Module, Op, Symbol};
+use rewarp_layout::{Layouts, Target};
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+pub use attempt::Outcome;
+pub use matcher::Miss;
+
+use crate::builtins::{self, Builtin};
+use crate::stop::Eval;
+use crate::{Settings, Val};
+
+/// The calls and loop rounds that one attempt of a rule may take: this many, and more for each op.
+const BASE_FUEL: u64 = 5_000_000;
+const FUEL_PER_OP: u64 = 20_000;
+
+type Arguments = SmallVec<[Val; 4]>;
+
+/// Evaluates a program's code over a module, and remembers what it has worked out.
+pub struct Machine<'a> {
+    pub module: &'a mut Module,
+    pub(crate) program: &'a Program,
+    pub(crate) layouts: &'static Layouts,
+    pub(crate) target: Option<&'static dyn Target>,
+    builtins: &'static [Builtin],
+    options: Vec<Val>,
+    /// The slots of all frames; those of the running one start at `base`.
+    stack: Vec<Val>,
+    base: usize,
+    depth: usize,
+    fuel: u64,
+    /// By function.
+    cached: Vec<FxHashMap<Arguments, Val>>,
+    analyses: analysis::Analyses,
+    /// Where new ops go, innermost `at` last.
+    points: Vec<InsertPoint>,
+    /// The op that is being rewritten. New ops take its location.
+    origin: Op,
+    /// New ops whose result types could not be inferred, and will be those of what they replace.
+    untyped: Vec<Op>,
+    /// Ops that lost their terminator.
+    unterminated: Vec<Op>,
+    pub(crate) remarks: Vec<(Op, Symbol)>,
+    /// While a rule is being probed, where it got furthest.
+    miss: Option<Miss>,
+}
+
+impl<'a> Machine<'a> {
+    pub fn new(program: &'a Program, module: &'a mut Module, settings: &Settings) -> Self {
+        let defaults = program.options.iter().map(|option| option.default).skip(settings.options.len());
+        Machine {
+            origin: module.root(),
+            module,
+            program,
+            layouts: settings.layouts,
+            target: settings.target,
+            builtins: builtins::all(),
+            options: settings.options.iter().copied().chain(defaults).map(Val::from).collect(),
+            stack: Vec::new(),
+            base: 0,
+            depth: 0,
+            fuel: 0,
+            cached: vec![FxHashMap::default(); program.functions.len()],
+            analyses: analysis::Analyses::default(),
+            points: Vec::new(),
+            untyped: Vec::new(),
+            unterminated: Vec::new(),
+            remarks: Vec::new(),
+            miss: None,
+        }
+    }
+
+    /// Calls a function that does not rewrite, such as an export or a property.
+    pub fn evaluate(&mut self, function: FunctionId, arguments: &[Val]) -> Result<Val, Diagnostic> {
+        self.reset(0);
+        self.stack.extend_from_slice(arguments);
+        self.invoke(function, 0, &[]).map_err(|stop| stop.at(self.program.functions[function].span).into_diagnostic(self.program))
+    }
+
+    /// Starts afresh, with one frame.
+    #[inline]
+    fn reset(&mut self, slots: usize) {
+        self.stack.clear();
+        self.stack.resize(slots, Val::None);
+        (self.base, self.depth) = (0, 0);
+        self.refuel();
+    }
+
+    #[inline]
+    fn refuel(&mut self) {
+        self.fuel = BASE_FUEL + FUEL_PER_OP * self.module.op_capacity() as u64;
+    }
+
+    #[inline]
+    pub(crate) fn burn_fuel(&mut self) -> Eval<()> {
+        self.fuel = self.fuel.checked_sub(1).ok_or("this seems never to end: it has run for millions of steps")?;
+        Ok(())
+    }
+
+    #[inline]
+    fn slot(&self, slot: Slot) -> &Val {
+        &self.stack[self.base + slot]
+    }
+
+    #[inline]
+    fn set(&mut self, slot: Slot, value: Val) {
+        self.stack[self.base + slot] = value;
+    }
+
+    /// The target, which cost queries need.
+    pub(crate) fn target(&self) -> Eval<&'static dyn Target> {
+        Ok(self.target.ok_or("this needs a target, and the module names none that is known; give one with `--target`")?)
+    }
+}

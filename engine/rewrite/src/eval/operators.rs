@@ -1,0 +1,85 @@
+//! Binary operators on values.
+
+use std::cmp::Ordering;
+use std::rc::Rc;
+
+use rewarp_dsl::code::BinaryOp::{self, *};
+
+use crate::Val;
+use crate::stop::Eval;
+use crate::val::{check_length, missing};
+
+#[inline]
+pub(crate) fn binary(operator: BinaryOp, left: Val, right: &Val) -> Eval<Val> {
+    let ordered = |holds: fn(Ordering) -> bool| match (&left, right) {
+        (Val::None, _) | (_, Val::None) => Err(missing()),
+        _ => Ok(left.order(right).is_some_and(holds).into()),
+    };
+    match (operator, &left, right) {
+        (Equal | NotEqual, Val::Float(a), Val::Float(b)) => Ok(((a.0 == b.0) == (operator == Equal)).into()),
+        (Equal, ..) => Ok((left == *right).into()),
+        (NotEqual, ..) => Ok((left != *right).into()),
+        (Less, ..) => ordered(Ordering::is_lt),
+        (LessEqual, ..) => ordered(Ordering::is_le),
+        (Greater, ..) => ordered(Ordering::is_gt),
+        (GreaterEqual, ..) => ordered(Ordering::is_ge),
+        (In, _, Val::Map(map)) => Ok(map.get(&left).is_some().into()),
+        (In, _, Val::List(items)) => Ok(items.contains(&left).into()),
+        (_, &Val::Int(a), &Val::Int(b)) => integers(operator, a, b),
+        (_, Val::Float(a), Val::Float(b)) => Ok(floats(operator, a.0, b.0).into()),
+        _ => concatenate(left, right),
+    }
+}
+
+fn integers(operator: BinaryOp, a: i64, b: i64) -> Eval<Val> {
+    let (result, sign) = match operator {
+        Range => {
+            check_length(b.saturating_sub(a).max(0) as usize)?;
+            return Ok(Val::list(a..b));
+        }
+        Divide | Remainder if b == 0 => return Err(format!("{a} is divided by zero").into()),
+        Add => (a.checked_add(b), '+'),
+        Subtract => (a.checked_sub(b), '-'),
+        Multiply => (a.checked_mul(b), '*'),
+        Divide => (a.checked_div(b), '/'),
+        _ => (Some(a.wrapping_rem(b)), '%'),
+    };
+    Ok(Val::Int(result.ok_or_else(|| format!("{a} {sign} {b} overflows 64 bits"))?))
+}
+
+fn floats(operator: BinaryOp, a: f64, b: f64) -> f64 {
+    match operator {
+        Add => a + b,
+        Subtract => a - b,
+        Multiply => a * b,
+        Divide => a / b,
+        _ => a % b,
+    }
+}
+
+/// Extends `left` in place if nothing shares it.
+fn concatenate(mut left: Val, right: &Val) -> Eval<Val> {
+    match (&mut left, right) {
+        (Val::List(items), Val::List(more)) => {
+            check_length(items.len() + more.len())?;
+            Rc::make_mut(items).extend_from_slice(more);
+        }
+        (Val::Map(map), Val::Map(more)) => {
+            let map = Rc::make_mut(map);
+            more.entries().into_iter().for_each(|(key, value)| map.insert(key.clone(), value.clone()));
+        }
+        (Val::String(text), Val::String(more)) => {
+            check_length(text.len() + more.len())?;
+            return Ok(format!("{text}{more}").into());
+        }
+        _ => return Err(missing()),
+    }
+    Ok(left)
+}
+
+/// An index into a list of this length.
+#[inline]
+pub(crate) fn position(index: i64, length: usize) -> Eval<usize> {
+    let position = usize::try_from(index).ok().filter(|&position| position < length);
+    Ok(position.ok_or_else(|| format!("the index {index} is outside a list of {length}"))?)
+}

@@ -1,0 +1,142 @@
+//! Statements.
+
+use std::rc::Rc;
+
+use rewarp_dsl::code::{BinaryOp, Binding, Expr, Guard, Slot, Stmt};
+
+use super::{Arguments, Machine, operators};
+use crate::Val;
+use crate::stop::{Eval, Stop};
+use crate::val::missing;
+
+/// How a statement ended.
+pub(super) enum Flow {
+    Next,
+    Break,
+    Continue,
+    Return(Val),
+}
+
+impl Machine<'_> {
+    pub(super) fn block(&mut self, statements: &[Stmt]) -> Eval<Flow> {
+        for statement in statements {
+            match self.statement(statement)? {
+                Flow::Next => {}
+                jump => return Ok(jump),
+            }
+        }
+        Ok(Flow::Next)
+    }
+
+    #[inline]
+    fn statement(&mut self, statement: &Stmt) -> Eval<Flow> {
+        match statement {
+            Stmt::Let(binding, value) => {
+                let value = self.eval(value)?;
+                self.bind(binding, value)?;
+            }
+            Stmt::Assign { slot, path, adds, value } => self.assign(*slot, path, *adds, value).map_err(|stop| stop.at(path.last().unwrap_or(value).span))?,
+            Stmt::Expr(expr) => _ = self.eval(expr)?,
+            Stmt::Return(value) => return Ok(Flow::Return(self.eval(value)?)),
+            Stmt::Break => return Ok(Flow::Break),
+            Stmt::Continue => return Ok(Flow::Continue),
+            Stmt::If(arms, otherwise) => {
+                for (condition, body) in arms {
+                    if self.test(condition)? {
+                        return self.block(body);
+                    }
+                }
+                return self.block(otherwise);
+            }
+            Stmt::For(binding, over, body) => {
+                for item in self.items(over)? {
+                    self.bind(binding, item)?;
+                    if let Some(flow) = self.round(body, over)? {
+                        return Ok(flow);
+                    }
+                }
+            }
+            Stmt::While(condition, body) => {
+                while self.test(condition)? {
+                    if let Some(flow) = self.round(body, condition)? {
+                        return Ok(flow);
+                    }
+                }
+            }
+            Stmt::Where(guard) if self.holds(guard)? => {}
+            Stmt::Where(guard) => return Err(Stop::decline(guard.condition.span)),
+            Stmt::At(place, body) => return self.build_at(place, body),
+            Stmt::Erase(op) => {
+                let erased = self.eval(op)?.get();
+                erased.and_then(|erased| self.erase(erased)).map_err(|stop| stop.at(op.span))?;
+            }
+            Stmt::Replace { op, slot, with } => self.replace(op, *slot, with).map_err(|stop| stop.at(with.span))?,
+        }
+        Ok(Flow::Next)
+    }
+
+    /// One round of a loop, and how the loop ends if this was its last.
+    #[inline]
+    fn round(&mut self, body: &[Stmt], head: &Expr) -> Eval<Option<Flow>> {
+        self.burn_fuel().map_err(|stop| stop.at(head.span))?;
+        Ok(match self.block(body)? {
+            Flow::Next | Flow::Continue => None,
+            Flow::Break => Some(Flow::Next),
+            returned => Some(returned),
+        })
+    }
+
+    /// Tests a guard, and makes its remark if it fails.
+    pub(super) fn holds(&mut self, guard: &Guard) -> Eval<bool> {
+        let holds = self.test(&guard.condition)?;
+        if let Some(remark) = guard.remark.as_ref().filter(|_| !holds) {
+            let text = self.eval(remark)?.get()?;
+            self.remarks.push((self.origin, text));
+        }
+        Ok(holds)
+    }
+
+    #[inline]
+    pub(super) fn bind(&mut self, binding: &Binding, value: Val) -> Eval<()> {
+        match binding {
+            Binding::Slot(slot) => {
+                self.set(*slot, value);
+                Ok(())
+            }
+            Binding::Tuple(parts, span) => self.take_apart(parts, &value).map_err(|stop| stop.at(*span)),
+        }
+    }
+
+    fn take_apart(&mut self, parts: &[Binding], value: &Val) -> Eval<()> {
+        let items: &[Val] = value.get()?;
+        if items.len() != parts.len() {
+            return Err(format!("this takes a list of {} apart into {}", items.len(), parts.len()).into());
+        }
+        parts.iter().zip(items).try_for_each(|(part, item)| self.bind(part, item.clone()))
+    }
+
+    fn assign(&mut self, slot: Slot, path: &[Expr], adds: bool, value: &Expr) -> Eval<()> {
+        let keys: Arguments = path.iter().map(|key| self.eval(key)).collect::<Eval<_>>()?;
+        let value = self.eval(value)?;
+        let mut place = &mut self.stack[self.base + slot];
+        for key in &keys {
+            place = match place {
+                Val::List(items) => {
+                    let position = operators::position(key.get()?, items.len())?;
+                    &mut Rc::make_mut(items)[position]
+                }
+                Val::Map(map) => {
+                    let map = Rc::make_mut(map);
+                    if map.get(key).is_none() {
+                        map.insert(key.clone(), Val::None);
+                    }
+                    map.get_mut(key).ok_or_else(missing)?
+                }
+                _ => return Err(missing()),
+            };
+        }
+        // Adding to a key that a map lacks starts it.
+        *place = if adds && !place.is_none() { operators::binary(BinaryOp::Add, std::mem::take(place), &value)? } else { value };
+        Ok(())
+    }
+}

@@ -1,0 +1,280 @@
+//! Run-time values, and their conversions to and from Rust's.
+
+use std::cmp::Ordering;
+use std::hash::{Hash, Hasher};
+use std::rc::Rc;
+use std::sync::Arc;
+
+use rewarp_dsl::code::{Const, FunctionId};
+use rewarp_ir::{AffineExpr, Attr, Block, InsertPoint, Module, Op, Region, Symbol, Type, Use, Value};
+use rewarp_layout::Layout;
+
+use crate::Map;
+use crate::stop::{Eval, Stop};
+
+/// The most elements of a list, and bytes of a string.
+const MAX_LENGTH: usize = 1 << 24;
+
+/// A value of the rule language. Floats are equal if their bits are.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Val {
+    #[default]
+    None,
+    Bool(bool),
+    Int(i64),
+    Float(Bits),
+    String(Symbol),
+    Value(Value),
+    Type(Type),
+    Attr(Attr),
+    Op(Op),
+    Block(Block),
+    Region(Region),
+    Use(Op, u32),
+    Point(InsertPoint),
+    /// A list or a tuple.
+    List(Rc<Vec<Val>>),
+    Map(Rc<Map>),
+    Function(Rc<Closure>),
+    Layout(Arc<Layout>),
+    Affine(Rc<AffineExpr>),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Bits(pub f64);
+
+impl PartialEq for Bits {
+    fn eq(&self, other: &Bits) -> bool {
+        self.0.to_bits() == other.0.to_bits()
+    }
+}
+
+impl Eq for Bits {}
+
+impl Hash for Bits {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.0.to_bits().hash(state);
+    }
+}
+
+#[derive(Debug, PartialEq, Eq, Hash)]
+pub struct Closure {
+    pub(crate) function: FunctionId,
+    pub(crate) captured: Vec<Val>,
+}
+
+impl Val {
+    pub fn list<T: Into<Val>>(items: impl IntoIterator<Item = T>) -> Val {
+        Val::List(Rc::new(items.into_iter().map(Into::into).collect()))
+    }
+
+    pub fn is_none(&self) -> bool {
+        matches!(self, Val::None)
+    }
+
+    #[inline]
+    pub(crate) fn get<'v, T: FromVal<'v>>(&'v self) -> Eval<T> {
+        T::from_val(self)
+    }
+
+    /// Numbers, strings, and lists of them like words in a dictionary. NaN is in no order.
+    pub(crate) fn order(&self, other: &Val) -> Option<Ordering> {
+        match (self, other) {
+            (Val::Bool(a), Val::Bool(b)) => Some(a.cmp(b)),
+            (Val::Int(a), Val::Int(b)) => Some(a.cmp(b)),
+            (Val::Float(a), Val::Float(b)) => a.0.partial_cmp(&b.0),
+            (Val::String(a), Val::String(b)) => Some(a.cmp(b)),
+            (Val::List(a), Val::List(b)) => {
+                let mut orders = a.iter().zip(b.iter()).map(|(a, b)| a.order(b));
+                orders.find(|order| *order != Some(Ordering::Equal)).unwrap_or(Some(a.len().cmp(&b.len())))
+            }
+            _ => None,
+        }
+    }
+
+    /// The value as a person would want to read it.
+    pub fn show(&self, module: &Module) -> String {
+        let joined = |parts: Vec<String>| format!("[{}]", parts.join(", "));
+        match self {
+            Val::None => "none".to_owned(),
+            Val::Bool(value) => value.to_string(),
+            Val::Int(value) => value.to_string(),
+            Val::Float(value) => format!("{:?}", value.0),
+            Val::String(text) => text.to_string(),
+            Val::Value(value) => module.value_to_string(*value),
+            Val::Type(ty) => module.type_to_string(*ty),
+            Val::Attr(attr) => attr.to_string(),
+            Val::Op(op) => module.op_summary(*op),
+            Val::Block(block) => format!("a block of {}", module.name(module.block_owner(*block))),
+            Val::Region(region) => format!("a region of {}", module.name(module.region_owner(*region))),
+            Val::Use(op, index) => format!("operand {index} of {}", module.name(*op)),
+            Val::Point(_) => "a point".to_owned(),
+            Val::List(items) => joined(items.iter().map(|item| item.show(module)).collect()),
+            Val::Map(map) => joined(map.entries().iter().map(|(key, value)| format!("{}: {}", key.show(module), value.show(module))).collect()),
+            Val::Function(_) => "a function".to_owned(),
+            Val::Layout(layout) => format!("{layout:?}"),
+            Val::Affine(expr) => expr.to_string(),
+        }
+    }
+}
+
+/// Refuses a list or string that a runaway rule would fill memory with.
+pub(crate) fn check_length(length: usize) -> Eval<()> {
+    if length <= MAX_LENGTH { Ok(()) } else { Err(format!("a list or string may have {MAX_LENGTH} elements, not {length}").into()) }
+}
+
+/// A Rust type that an argument can be read as. Types were checked, so only `none` can be amiss.
+pub(crate) trait FromVal<'v>: Sized {
+    fn from_val(value: &'v Val) -> Eval<Self>;
+}
+
+#[cold]
+pub(crate) fn missing() -> Stop {
+    "this is `none`, and a value is needed".into()
+}
+
+macro_rules! conversions {
+    ($($ty:ty: $pattern:pat => $value:expr, $name:ident => $val:expr;)*) => {$(
+        impl FromVal<'_> for $ty {
+            #[inline]
+            fn from_val(value: &Val) -> Eval<$ty> {
+                if let $pattern = value { Ok($value) } else { Err(missing()) }
+            }
+        }
+
+        impl From<$ty> for Val {
+            #[inline]
+            fn from($name: $ty) -> Val {
+                $val
+            }
+        }
+    )*};
+}
+
+conversions! {
+    bool: Val::Bool(x) => *x, x => Val::Bool(x);
+    i64: Val::Int(x) => *x, x => Val::Int(x);
+    f64: Val::Float(x) => x.0, x => Val::Float(Bits(x));
+    Symbol: Val::String(x) => *x, x => Val::String(x);
+    Value: Val::Value(x) => *x, x => Val::Value(x);
+    Type: Val::Type(x) => *x, x => Val::Type(x);
+    Attr: Val::Attr(x) => *x, x => Val::Attr(x);
+    Op: Val::Op(x) => *x, x => Val::Op(x);
+    Block: Val::Block(x) => *x, x => Val::Block(x);
+    Region: Val::Region(x) => *x, x => Val::Region(x);
+    InsertPoint: Val::Point(x) => *x, x => Val::Point(x);
+    Use: Val::Use(op, index) => Use { op: *op, index: *index as usize }, x => Val::Use(x.op, x.index as u32);
+    Arc<Layout>: Val::Layout(x) => x.clone(), x => Val::Layout(x);
+    AffineExpr: Val::Affine(x) => (**x).clone(), x => Val::Affine(Rc::new(x));
+    usize: Val::Int(x) => usize::try_from(*x).map_err(|_| format!("{x} is negative"))?, x => Val::Int(x as i64);
+    u32: Val::Int(x) => u32::try_from(*x).map_err(|_| format!("{x} is out of range"))?, x => Val::Int(x.into());
+}
+
+impl<'v> FromVal<'v> for &'v Val {
+    #[inline]
+    fn from_val(value: &'v Val) -> Eval<Self> {
+        Ok(value)
+    }
+}
+
+impl<'v> FromVal<'v> for &'v [Val] {
+    #[inline]
+    fn from_val(value: &'v Val) -> Eval<Self> {
+        if let Val::List(items) = value { Ok(items) } else { Err(missing()) }
+    }
+}
+
+impl<'v> FromVal<'v> for &'v Map {
+    #[inline]
+    fn from_val(value: &'v Val) -> Eval<Self> {
+        if let Val::Map(map) = value { Ok(map) } else { Err(missing()) }
+    }
+}
+
+impl<'v, T: FromVal<'v>> FromVal<'v> for Vec<T> {
+    fn from_val(value: &'v Val) -> Eval<Self> {
+        value.get::<&[Val]>()?.iter().map(T::from_val).collect()
+    }
+}
+
+impl<'v, T: FromVal<'v>> FromVal<'v> for Option<T> {
+    fn from_val(value: &'v Val) -> Eval<Self> {
+        if value.is_none() { Ok(None) } else { T::from_val(value).map(Some) }
+    }
+}
+
+impl From<()> for Val {
+    fn from((): ()) -> Val {
+        Val::None
+    }
+}
+
+impl From<&Val> for Val {
+    fn from(value: &Val) -> Val {
+        value.clone()
+    }
+}
+
+impl From<&str> for Val {
+    fn from(text: &str) -> Val {
+        Val::String(Symbol::new(text))
+    }
+}
+
+impl From<String> for Val {
+    fn from(text: String) -> Val {
+        text.as_str().into()
+    }
+}
+
+impl From<Map> for Val {
+    fn from(map: Map) -> Val {
+        Val::Map(Rc::new(map))
+    }
+}
+
+impl From<Layout> for Val {
+    fn from(layout: Layout) -> Val {
+        Val::Layout(Arc::new(layout))
+    }
+}
+
+impl<T: Into<Val>> From<Option<T>> for Val {
+    #[inline]
+    fn from(value: Option<T>) -> Val {
+        value.map_or(Val::None, Into::into)
+    }
+}
+
+impl<T: Into<Val>> From<Vec<T>> for Val {
+    fn from(items: Vec<T>) -> Val {
+        Val::list(items)
+    }
+}
+
+impl<T: Into<Val> + Clone> From<&[T]> for Val {
+    fn from(items: &[T]) -> Val {
+        Val::list(items.iter().cloned())
+    }
+}
+
+impl<A: Into<Val>, B: Into<Val>> From<(A, B)> for Val {
+    fn from((a, b): (A, B)) -> Val {
+        Val::List(Rc::new(vec![a.into(), b.into()]))
+    }
+}
+
+impl From<Const> for Val {
+    #[inline]
+    fn from(constant: Const) -> Val {
+        match constant {
+            Const::None => Val::None,
+            Const::Bool(value) => value.into(),
+            Const::Int(value) => value.into(),
+            Const::Float(value) => value.into(),
+            Const::String(value) => value.into(),
+            Const::Type(value) => value.into(),
+            Const::Attr(value) => value.into(),
+        }
+    }
+}
