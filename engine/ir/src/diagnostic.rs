@@ -61,6 +61,7 @@ impl fmt::Debug for Source {
 pub enum Severity {
     Error,
     Warning,
+    Remark,
 }
 
 /// A place in a source, and what to say about it.
@@ -145,6 +146,8 @@ impl Diagnostic {
         let (kind, hue) = match self.severity {
             Severity::Error => (ReportKind::Error, Color::Red),
             Severity::Warning => (ReportKind::Warning, Color::Yellow),
+            Severity::Remark if color => (ReportKind::Custom("Remark", Color::Cyan), Color::Cyan),
+            Severity::Remark => (ReportKind::Custom("Remark", Color::Primary), Color::Primary),
         };
         let mut text = String::new();
         let mut notes = &self.notes[..];

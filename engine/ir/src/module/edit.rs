@@ -9,7 +9,7 @@ use crate::spec::OPERAND_SEGMENTS;
 use crate::{Attr, Block, Change, Def, Module, Op, Region, Symbol, Type, Use, Value};
 
 /// A place between ops.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[allow(missing_docs)]
 pub enum InsertPoint {
     Before(Op),

@@ -67,7 +67,7 @@ mod tests {
         for builtin in super::all() {
             let signature = builtin.declaration.signature;
             let head = rewarp_syntax::parse_signature(0, signature);
-            assert_eq!(head.map(|head| head.params.len()), Some(builtin.arity), "{signature}");
+            assert_eq!(head.ok().map(|head| head.params.len()), Some(builtin.arity), "{signature}");
         }
     }
 }

@@ -26,6 +26,18 @@ impl Module {
         Printer::new(self, false, None).file().0
     }
 
+    /// Like [`print`](Self::print), without the names, locations and aliases that it was read with,
+    /// so that modules that differ only in those give the same text.
+    pub fn print_bare(&self) -> String {
+        let mut bare = self.clone();
+        bare.values.iter_mut().for_each(|value| value.name = None);
+        bare.blocks.iter_mut().for_each(|block| block.name = None);
+        bare.ops.iter_mut().for_each(|op| op.loc = Loc::default());
+        bare.argument_locs.clear();
+        bare.spelling = super::Spelling::default();
+        bare.print()
+    }
+
     /// The module as MLIR text in generic form.
     pub fn print_generic(&self) -> String {
         Printer::new(self, true, None).file().0

@@ -1,0 +1,32 @@
+//! `rewarp check`.
+
+use super::{Outcome, counted};
+use crate::error::Status;
+use crate::{builtin, includes, rules};
+
+/// Reports the errors and warnings in rule files
+#[derive(clap::Args)]
+pub(super) struct Args {
+    /// Rule files, or built-in packs
+    #[arg(value_name = "RULES", required = true)]
+    rules: Vec<String>,
+}
+
+pub(super) fn run(args: &Args) -> Outcome {
+    let (mut status, mut errors, mut warnings) = (Status::Fine, 0, 0);
+    for name in &args.rules {
+        match includes::find(name) {
+            Ok(file) => {
+                for diagnostic in rules::compile(file, &builtin::registry(), true).1 {
+                    super::show(&diagnostic);
+                    *(if diagnostic.is_error() { &mut errors } else { &mut warnings }) += 1;
+                }
+            }
+            Err(unreadable) => status = super::report(&unreadable.into()),
+        }
+    }
+    if errors + warnings > 0 {
+        eprintln!("{}, {}", counted(errors, "error"), counted(warnings, "warning"));
+    }
+    Ok(status.max(if errors > 0 { Status::Finding } else { Status::Fine }))
+}

@@ -1,0 +1,86 @@
+//! The command line: a file for each subcommand.
+
+mod check;
+mod opt;
+mod rules;
+mod stats;
+mod test;
+
+use std::io::{IsTerminal, Write};
+use std::process::ExitCode;
+
+use clap::Parser;
+use rewarp_ir::Diagnostic;
+
+use crate::error::Status;
+use crate::{Error, Rules};
+
+/// Rewrites GPU compilers' IR with declarative rules, and checks the rules.
+///
+/// Exit status: 0 fine, 1 a finding, 2 the job could not be done, 3 undecided.
+#[derive(Parser)]
+#[command(name = "rewarp", version)]
+enum Command {
+    Opt(opt::Args),
+    Check(check::Args),
+    Test(test::Args),
+    Rules(rules::Args),
+}
+
+type Outcome = Result<Status, Error>;
+
+/// Runs the command that the process was started with.
+pub fn main() -> ExitCode {
+    let outcome = match Command::parse() {
+        Command::Opt(args) => opt::run(&args),
+        Command::Check(args) => check::run(&args),
+        Command::Test(args) => test::run(&args),
+        Command::Rules(args) => rules::run(&args),
+    };
+    ExitCode::from(outcome.unwrap_or_else(|error| report(&error)).code())
+}
+
+/// The flags that say which rules run, and how.
+#[derive(clap::Args)]
+struct RuleArgs {
+    /// A rule file, or a built-in pack such as triton/layouts; repeat it to run several in order
+    #[arg(long, short, value_name = "RULES")]
+    rules: Vec<String>,
+    /// Sets an option of the rules
+    #[arg(long, value_name = "NAME=VALUE", value_parser = setting)]
+    set: Vec<(String, String)>,
+    /// The target to price for, such as cuda:90, hip:gfx942 or xpu:pvc [default: the module's]
+    #[arg(long)]
+    target: Option<String>,
+}
+
+impl RuleArgs {
+    fn load(&self) -> Result<Rules, Error> {
+        let mut rules = Rules::load(&self.rules)?;
+        self.set.iter().try_for_each(|(name, value)| rules.set(name, value))?;
+        self.target.iter().try_for_each(|name| rules.set_target(name))?;
+        Ok(rules)
+    }
+}
+
+fn setting(text: &str) -> Result<(String, String), &'static str> {
+    text.split_once('=').map(|(name, value)| (name.to_owned(), value.to_owned())).ok_or("expected NAME=VALUE")
+}
+
+/// Writes to standard error.
+fn show(diagnostic: &Diagnostic) {
+    let mut stderr = std::io::stderr();
+    let color = stderr.is_terminal() && std::env::var_os("NO_COLOR").is_none();
+    // There is nowhere left to report a failure to.
+    _ = stderr.write_all(diagnostic.render(color).as_bytes());
+}
+
+fn report(error: &Error) -> Status {
+    error.diagnostics.iter().for_each(show);
+    error.status
+}
+
+/// `1 error`, `2 errors`.
+fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}

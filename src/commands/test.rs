@@ -1,0 +1,136 @@
+//! `rewarp test`.
+
+use std::ops::Range;
+use std::path::Path;
+
+use rewarp_dsl::program::Test;
+use rewarp_ir::{Diagnostic, Source};
+
+use super::{Outcome, counted};
+use crate::error::Status;
+use crate::{Error, Rules, files};
+
+/// Runs the tests in rule files
+#[derive(clap::Args)]
+pub(super) struct Args {
+    /// Rule files, or built-in packs
+    #[arg(value_name = "RULES", required = true)]
+    rules: Vec<String>,
+    /// Rewrites each `after` that differs to what the rules give
+    #[arg(long)]
+    bless: bool,
+}
+
+/// A test that did not pass.
+struct Failed {
+    diagnostics: Vec<Diagnostic>,
+    /// The text that would make it pass, and where that goes.
+    mend: Option<(Range<usize>, String)>,
+}
+
+impl<E: Into<Error>> From<E> for Failed {
+    fn from(error: E) -> Failed {
+        Failed { diagnostics: error.into().diagnostics, mend: None }
+    }
+}
+
+pub(super) fn run(args: &Args) -> Outcome {
+    let statuses = args.rules.iter().map(|name| test_file(name, args.bless).unwrap_or_else(|error| super::report(&error)));
+    Ok(statuses.max().unwrap_or_default())
+}
+
+fn test_file(name: &str, bless: bool) -> Outcome {
+    let mut rules = Rules::load([name])?;
+    if bless && !Path::new(name).is_file() {
+        return Err(Error::new(format!("`{name}` is built in, and only a file can be blessed")));
+    }
+    let program = &rules.stages[0].program;
+    let (tests, source) = (program.tests.clone(), program.sources[0].clone());
+    let (mut failures, mut mends) = (0, Vec::new());
+    for test in &tests {
+        match run_test(&mut rules, &source, test) {
+            Ok(()) => {}
+            Err(Failed { mend: Some(mend), .. }) if bless => mends.push(mend),
+            Err(failed) => {
+                failures += 1;
+                failed.diagnostics.iter().for_each(super::show);
+                files::print(&format!("FAILED {name}: {}\n", test.name))?;
+            }
+        }
+    }
+    let blessed = if mends.is_empty() { String::new() } else { format!(", {} blessed", mends.len()) };
+    save(Path::new(name), &source, mends)?;
+    files::print(&format!("{name}: {}, {failures} failed{blessed}\n", counted(tests.len(), "test")))?;
+    Ok(if failures == 0 { Status::Fine } else { Status::Finding })
+}
+
+fn run_test(rules: &mut Rules, source: &Source, test: &Test) -> Result<(), Failed> {
+    rules.reset();
+    test.settings.iter().try_for_each(|(name, value)| rules.set(name, value))?;
+    test.target.iter().try_for_each(|name| rules.set_target(&name.text))?;
+    let before = test.before.span.range();
+    let mut module = rules.parse(source, before.clone())?;
+    let unchanged = module.clone();
+    let remarks = rules.run(&mut module, &mut ())?.remove(0).remarks;
+    if let Some(missing) = test.remarks.iter().find(|wanted| !remarks.iter().any(|remark| remark.message.contains(&wanted.text))) {
+        let error = Diagnostic::error(format!("the test \"{}\" gets no such remark", test.name)).label(source, missing.span.range(), "");
+        return Err(remarks.iter().fold(error, |error, remark| error.note(format!("it gets: {}", remark.message))).into());
+    }
+    let after = test.after.as_ref().map(|after| after.span.range());
+    let mend = after.clone().map(|after| (after.clone(), fenced(source, &before, after.start, &module.print())));
+    let expected = match &after {
+        Some(after) => {
+            let shared = with_aliases(source, &before, after);
+            rules.parse(&shared, before.start.min(after.start)..after.end).map_err(|error| Failed { diagnostics: vec![error], mend: mend.clone() })?
+        }
+        None => unchanged,
+    };
+    let (expected, actual) = (expected.print_bare(), module.print_bare());
+    if expected == actual {
+        return Ok(());
+    }
+    let diff = similar::TextDiff::from_lines(&expected, &actual).unified_diff().header("expected", "actual").to_string();
+    let at = after.unwrap_or(before).start;
+    let error = Diagnostic::error(format!("the test \"{}\" gives other IR", test.name)).label(source, at - 2..at, "");
+    Err(Failed { diagnostics: vec![error.note(diff.trim_end())], mend })
+}
+
+/// The name that a line such as `#blocked = ...` defines.
+fn alias_of(line: &str) -> Option<&str> {
+    line.split_once('=').map(|(name, _)| name.trim()).filter(|name| name.starts_with(['#', '!']) && !name.contains(['<', ' ']))
+}
+
+/// The file with `before` and all up to `after` blanked, but for the aliases that `after` may use.
+fn with_aliases(source: &Source, before: &Range<usize>, after: &Range<usize>) -> Source {
+    let text = source.text();
+    let own: Vec<&str> = text[after.clone()].lines().filter_map(alias_of).collect();
+    let start = before.start.min(after.start);
+    let mut shared = text[..start].to_owned();
+    for line in text[start..after.start].split_inclusive('\n') {
+        match alias_of(line) {
+            Some(name) if !own.contains(&name) => shared += line,
+            _ => shared.extend(line.bytes().map(|byte| if byte == b'\n' { '\n' } else { ' ' })),
+        }
+    }
+    Source::new(source.name(), shared + &text[after.start..])
+}
+
+/// IR as the inside of the fence that opens at `start`, without the aliases that `before` has.
+fn fenced(source: &Source, before: &Range<usize>, start: usize, ir: &str) -> String {
+    let text = source.text();
+    let line = &text[text[..start].rfind('\n').map_or(0, |newline| newline + 1)..start];
+    let indent = &line[..line.len() - line.trim_start().len()];
+    let newline = if text.contains("\r\n") { "\r\n" } else { "\n" };
+    let inherited: Vec<&str> = text[before.clone()].lines().map(str::trim).filter(|line| before.end < start && alias_of(line).is_some()).collect();
+    let lines = ir.lines().filter(|line| !line.is_empty() && !inherited.contains(line));
+    lines.map(|line| format!("{newline}{indent}  {line}")).chain([format!("{newline}{indent}")]).collect()
+}
+
+fn save(path: &Path, source: &Source, mends: Vec<(Range<usize>, String)>) -> Result<(), Error> {
+    if mends.is_empty() {
+        return Ok(());
+    }
+    let mut text = source.text().to_owned();
+    mends.into_iter().rev().for_each(|(range, mended)| text.replace_range(range, &mended));
+    files::write(path, |sink| sink.write_all(text.as_bytes()))
+}

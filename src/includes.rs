@@ -1,0 +1,92 @@
+//! Where rule files come from: the disk first, then the built-in ones.
+
+use std::path::Path;
+
+use rewarp_dsl::{Includes, RuleFile};
+use rewarp_ir::{Diagnostic, Source};
+
+use crate::{builtin, files};
+
+/// Upstream's op definitions, by the end of their paths, and the dialects in them.
+const TD_FILES: &[(&str, &str)] = &[
+    ("AffineOps.td", "affine"),
+    ("ArithOps.td", "arith"),
+    ("BufferizationOps.td", "bufferization"),
+    ("BuiltinOps.td", "builtin"),
+    ("ControlFlowOps.td", "cf"),
+    ("FuncOps.td", "func"),
+    ("GPUOps.td", "gpu"),
+    ("HALOps.td", "hal"),
+    ("LLVMIntrinsicOps.td", "llvm"),
+    ("LLVMOps.td", "llvm"),
+    ("LinalgOps.td", "linalg"),
+    ("LinalgStructuredOps.td", "linalg"),
+    ("MathOps.td", "math"),
+    ("MemRefOps.td", "memref"),
+    ("NVVMOps.td", "nvvm"),
+    ("ROCDLOps.td", "rocdl"),
+    ("SCFOps.td", "scf"),
+    ("TensorOps.td", "tensor"),
+    ("TritonAMDGPUOps.td", "amdg"),
+    ("TritonGPUOps.td", "ttg"),
+    ("TritonIntelGPUOps.td", "ttig"),
+    ("TritonNvidiaGPUOps.td", "ttng"),
+    ("TritonOps.td", "tt"),
+    ("UBOps.td", "ub"),
+    ("UtilOps.td", "util"),
+    ("VectorOps.td", "vector"),
+];
+
+/// Looks for an included file beside the one that includes it, then among the built-in ones.
+pub(crate) struct Library;
+
+impl Includes for Library {
+    fn find(&self, path: &str, from: &RuleFile) -> Result<RuleFile, String> {
+        let beside = Path::new(from.source.name()).with_file_name(path);
+        if !from.built_in && beside.exists() {
+            return on_disk(&beside);
+        }
+        built_in(path).ok_or_else(|| {
+            let meant = rewarp_ir::did_you_mean(path, builtin::paths()).map(|name| format!("; did you mean `{name}`?"));
+            format!("it is neither beside this file nor built in{}", meant.unwrap_or_default())
+        })
+    }
+
+    fn dialects_of(&self, path: &str) -> Option<Vec<String>> {
+        let name = path.rsplit('/').next()?;
+        TD_FILES.iter().find(|known| known.0 == name).map(|known| vec![known.1.to_owned()])
+    }
+}
+
+/// A file, or else a built-in pack.
+pub(crate) fn find(name: &str) -> Result<RuleFile, Diagnostic> {
+    let path = Path::new(name);
+    if path.exists() && !path.is_dir() {
+        return on_disk(path).map_err(|cause| Diagnostic::error(format!("cannot read {name}: {cause}")));
+    }
+    built_in(&format!("{name}.rw")).or_else(|| built_in(name)).ok_or_else(|| {
+        Diagnostic::error(format!("`{name}` is neither a file nor a built-in pack")).suggest(name, packs()).note("`rewarp rules` lists the packs")
+    })
+}
+
+/// The built-in files that are meant to be run, as `--rules` names them.
+pub(crate) fn packs() -> Vec<String> {
+    let is_pack = |name: &&str| name.matches('/').count() == 1 && !name.starts_with("dialects/") && !name.starts_with("lib/");
+    builtin::paths().iter().filter_map(|path| path.strip_suffix(".rw").filter(is_pack)).map(str::to_owned).collect()
+}
+
+/// Text that need not be saved. Its name says where its includes are.
+pub(crate) fn unsaved(source: Source) -> RuleFile {
+    let path = Path::new(source.name());
+    let identity = path.canonicalize().unwrap_or_else(|_| path.to_owned()).display().to_string();
+    RuleFile { source, identity, built_in: false }
+}
+
+fn on_disk(path: &Path) -> Result<RuleFile, String> {
+    let text = files::read_file(path).map_err(|cause| cause.to_string())?;
+    Ok(unsaved(Source::new(path.display().to_string(), text)))
+}
+
+fn built_in(path: &str) -> Option<RuleFile> {
+    builtin::file(path).map(|source| RuleFile { source, identity: format!("built-in {path}"), built_in: true })
+}

@@ -1,0 +1,160 @@
+//! Checked rule files with their options, ready to apply.
+
+use std::ops::Range;
+
+use rewarp_dsl::code::Const;
+use rewarp_dsl::{Environment, Program, RuleFile};
+use rewarp_ir::{Diagnostic, Module, Registry, Source};
+use rewarp_layout::Target;
+use rewarp_rewrite::{Observer, Report, Settings};
+
+use crate::error::Status;
+use crate::{Error, builtin, includes, targets};
+
+/// Rule files that run one after another. They may be shared between threads.
+pub struct Rules {
+    pub(crate) stages: Vec<Stage>,
+    /// The built-in declarations and those of all the files.
+    pub(crate) registry: Registry,
+    pub(crate) target: Option<String>,
+    pub(crate) max_rewrites: Option<u64>,
+    pub(crate) timed: bool,
+}
+
+/// One rule file, with the values of its options.
+pub(crate) struct Stage {
+    pub program: Program,
+    options: Vec<Const>,
+}
+
+/// What [`Rules::apply`] gives.
+#[derive(Clone, Debug)]
+pub struct Rewritten {
+    text: String,
+    firings: u64,
+    remarks: Vec<String>,
+}
+
+/// Checks a rule file. `thorough` also checks the built-in code that it does not use.
+pub(crate) fn compile(file: RuleFile, registry: &Registry, thorough: bool) -> (Program, Vec<Diagnostic>) {
+    let environment = Environment { builtins: rewarp_rewrite::declarations(), registry: registry.clone(), includes: &includes::Library, thorough };
+    rewarp_dsl::compile(file, &environment)
+}
+
+impl Rules {
+    /// Loads files, or built-in packs such as `triton/layouts`.
+    pub fn load<S: AsRef<str>>(names: impl IntoIterator<Item = S>) -> Result<Rules, Error> {
+        let mut rules = Rules { stages: Vec::new(), registry: builtin::registry().clone(), target: None, max_rewrites: None, timed: false };
+        for name in names {
+            rules.add(includes::find(name.as_ref())?)?;
+        }
+        Ok(rules)
+    }
+
+    /// Checks the text of a rule file. Messages call it `name`, and includes are looked for beside that path.
+    pub fn from_text(name: &str, text: &str) -> Result<Rules, Error> {
+        let mut rules = Rules::load::<&str>([])?;
+        rules.add(includes::unsaved(Source::new(name, text)))?;
+        Ok(rules)
+    }
+
+    fn add(&mut self, file: RuleFile) -> Result<(), Error> {
+        let (program, diagnostics) = compile(file, &self.registry, false);
+        if diagnostics.iter().any(Diagnostic::is_error) {
+            return Err(Error { status: Status::Trouble, diagnostics });
+        }
+        self.registry = program.registry.clone();
+        self.stages.push(Stage { program, options: Vec::new() });
+        self.reset();
+        Ok(())
+    }
+
+    /// Sets an option, in every file that has it, from text such as `64` or `true`.
+    pub fn set(&mut self, name: &str, value: &str) -> Result<(), Error> {
+        let mut known = Vec::new();
+        for stage in &mut self.stages {
+            for (option, setting) in stage.program.options.iter().zip(&mut stage.options) {
+                known.push(option.name.as_str());
+                if option.name == name {
+                    *setting = option.parse(value).map_err(Error::new)?;
+                }
+            }
+        }
+        match known.contains(&name) {
+            true => Ok(()),
+            false => Err(Diagnostic::error(format!("the rules have no option `{name}`")).suggest(name, known).into()),
+        }
+    }
+
+    /// Returns the options and the target to their defaults.
+    pub(crate) fn reset(&mut self) {
+        self.target = None;
+        for stage in &mut self.stages {
+            stage.options = stage.program.options.iter().map(|option| option.default).collect();
+        }
+    }
+
+    /// Prices for a target such as `cuda:90`, whichever the IR names.
+    pub fn set_target(&mut self, name: &str) -> Result<(), Error> {
+        targets::named(name)?;
+        self.target = Some(name.to_owned());
+        Ok(())
+    }
+
+    /// Rewrites the MLIR text of one module. Messages call it `name`.
+    pub fn apply(&self, name: &str, text: &str) -> Result<Rewritten, Error> {
+        let source = Source::new(name, text);
+        let mut module = self.parse(&source, 0..source.text().len())?;
+        let reports = self.run(&mut module, &mut ())?;
+        Ok(Rewritten {
+            text: module.print(),
+            firings: reports.iter().map(|report| report.firings).sum(),
+            remarks: reports.iter().flat_map(|report| &report.remarks).map(Diagnostic::to_string).collect(),
+        })
+    }
+
+    /// Reads and verifies a module, with the declarations of these files in force.
+    pub(crate) fn parse(&self, source: &Source, range: Range<usize>) -> Result<Module, Diagnostic> {
+        let module = Module::parse_range(source, range, &self.registry)?;
+        module.verify()?;
+        Ok(module)
+    }
+
+    pub(crate) fn target_of(&self, module: &Module) -> Result<Option<&'static dyn Target>, Diagnostic> {
+        targets::select(module, self.target.as_deref())
+    }
+
+    pub(crate) fn settings(&self, stage: &Stage, target: Option<&'static dyn Target>) -> Settings {
+        Settings { target, options: stage.options.clone(), max_rewrites: self.max_rewrites, timed: self.timed, ..Settings::new(targets::layouts()) }
+    }
+
+    /// Runs each file in turn, and gives a report for each.
+    pub(crate) fn run(&self, module: &mut Module, observer: &mut dyn Observer) -> Result<Vec<Report>, Error> {
+        let target = self.target_of(module)?;
+        let (mut reports, mut left) = (Vec::new(), self.max_rewrites);
+        for stage in &self.stages {
+            let settings = Settings { max_rewrites: left, ..self.settings(stage, target) };
+            let report = rewarp_rewrite::run(&stage.program, module, &settings, observer)?;
+            left = left.map(|left| left - report.firings);
+            reports.push(report);
+        }
+        Ok(reports)
+    }
+}
+
+impl Rewritten {
+    /// The module, in the form in which it was read.
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    /// How many times a rule fired.
+    pub fn firings(&self) -> u64 {
+        self.firings
+    }
+
+    /// What the rules said of the ops that they left alone.
+    pub fn remarks(&self) -> &[String] {
+        &self.remarks
+    }
+}
