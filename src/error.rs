@@ -59,7 +59,8 @@ impl From<Box<Failure>> for Error {
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let text: String = self.diagnostics.iter().map(|diagnostic| diagnostic.render(false)).collect();
+        let text: String =
+            self.diagnostics.iter().map(|diagnostic| diagnostic.render(false)).collect();
         f.write_str(text.trim_end())
     }
 }

@@ -38,13 +38,19 @@ fn read_text(reader: impl Read, expected: u64) -> io::Result<String> {
         return Err(io::Error::other(format!("a file may hold {} GiB at most", limit >> 30)));
     }
     String::from_utf8(bytes).map_err(|error| {
-        let line = 1 + error.as_bytes()[..error.utf8_error().valid_up_to()].iter().filter(|&&byte| byte == b'\n').count();
+        let line = 1 + error.as_bytes()[..error.utf8_error().valid_up_to()]
+            .iter()
+            .filter(|&&byte| byte == b'\n')
+            .count();
         io::Error::other(format!("line {line} is not UTF-8 text"))
     })
 }
 
 /// Replaces a file whole or not at all.
-pub(crate) fn write(path: &Path, content: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), Error> {
+pub(crate) fn write(
+    path: &Path,
+    content: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> Result<(), Error> {
     let buffered = |sink: &mut dyn Write| {
         let mut sink = BufWriter::with_capacity(1 << 16, sink);
         content(&mut sink).and_then(|()| sink.flush())
@@ -53,11 +59,15 @@ pub(crate) fn write(path: &Path, content: impl FnOnce(&mut dyn Write) -> io::Res
     let written = match &existing {
         _ if path == Path::new(STANDARD) => buffered(&mut io::stdout().lock()),
         // A device or a pipe cannot be replaced.
-        Some(special) if !special.is_file() => File::create(path).and_then(|mut file| buffered(&mut file)),
+        Some(special) if !special.is_file() => {
+            File::create(path).and_then(|mut file| buffered(&mut file))
+        }
         _ => replace(path, existing, buffered),
     };
     match written {
-        Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => Err(Error::new(format!("cannot write {}: {cause}", path.display()))),
+        Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => {
+            Err(Error::new(format!("cannot write {}: {cause}", path.display())))
+        }
         _ => Ok(()),
     }
 }
@@ -67,7 +77,11 @@ pub(crate) fn print(text: &str) -> Result<(), Error> {
     write(Path::new(STANDARD), |sink| sink.write_all(text.as_bytes()))
 }
 
-fn replace(path: &Path, existing: Option<fs::Metadata>, content: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
+fn replace(
+    path: &Path,
+    existing: Option<fs::Metadata>,
+    content: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> io::Result<()> {
     let path = if existing.is_some() { path.canonicalize()? } else { std::path::absolute(path)? };
     let create = |path: &Path| File::create_new(path);
     let mut file = tempfile::Builder::new().make_in(path.parent().unwrap_or(&path), create)?;

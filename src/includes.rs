@@ -47,7 +47,8 @@ impl Includes for Library {
             return on_disk(&beside);
         }
         built_in(path).ok_or_else(|| {
-            let meant = rewarp_ir::did_you_mean(path, builtin::paths()).map(|name| format!("; did you mean `{name}`?"));
+            let meant = rewarp_ir::did_you_mean(path, builtin::paths())
+                .map(|name| format!("; did you mean `{name}`?"));
             format!("it is neither beside this file nor built in{}", meant.unwrap_or_default())
         })
     }
@@ -62,17 +63,28 @@ impl Includes for Library {
 pub(crate) fn find(name: &str) -> Result<RuleFile, Diagnostic> {
     let path = Path::new(name);
     if path.exists() && !path.is_dir() {
-        return on_disk(path).map_err(|cause| Diagnostic::error(format!("cannot read {name}: {cause}")));
+        return on_disk(path)
+            .map_err(|cause| Diagnostic::error(format!("cannot read {name}: {cause}")));
     }
     built_in(&format!("{name}.rw")).or_else(|| built_in(name)).ok_or_else(|| {
-        Diagnostic::error(format!("`{name}` is neither a file nor a built-in pack")).suggest(name, packs()).note("`rewarp rules` lists the packs")
+        Diagnostic::error(format!("`{name}` is neither a file nor a built-in pack"))
+            .suggest(name, packs())
+            .note("`rewarp rules` lists the packs")
     })
 }
 
 /// The built-in files that are meant to be run, as `--rules` names them.
 pub(crate) fn packs() -> Vec<String> {
-    let is_pack = |name: &&str| name.matches('/').count() == 1 && !name.starts_with("dialects/") && !name.starts_with("lib/");
-    builtin::paths().iter().filter_map(|path| path.strip_suffix(".rw").filter(is_pack)).map(str::to_owned).collect()
+    let is_pack = |name: &&str| {
+        name.matches('/').count() == 1
+            && !name.starts_with("dialects/")
+            && !name.starts_with("lib/")
+    };
+    builtin::paths()
+        .iter()
+        .filter_map(|path| path.strip_suffix(".rw").filter(is_pack))
+        .map(str::to_owned)
+        .collect()
 }
 
 /// Text that need not be saved. Its name says where its includes are.
@@ -88,5 +100,9 @@ fn on_disk(path: &Path) -> Result<RuleFile, String> {
 }
 
 fn built_in(path: &str) -> Option<RuleFile> {
-    builtin::file(path).map(|source| RuleFile { source, identity: format!("built-in {path}"), built_in: true })
+    builtin::file(path).map(|source| RuleFile {
+        source,
+        identity: format!("built-in {path}"),
+        built_in: true,
+    })
 }

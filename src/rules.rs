@@ -36,15 +36,30 @@ pub struct Rewritten {
 }
 
 /// Checks a rule file. `thorough` also checks the built-in code that it does not use.
-pub(crate) fn compile(file: RuleFile, registry: &Registry, thorough: bool) -> (Program, Vec<Diagnostic>) {
-    let environment = Environment { builtins: rewarp_rewrite::declarations(), registry: registry.clone(), includes: &includes::Library, thorough };
+pub(crate) fn compile(
+    file: RuleFile,
+    registry: &Registry,
+    thorough: bool,
+) -> (Program, Vec<Diagnostic>) {
+    let environment = Environment {
+        builtins: rewarp_rewrite::declarations(),
+        registry: registry.clone(),
+        includes: &includes::Library,
+        thorough,
+    };
     rewarp_dsl::compile(file, &environment)
 }
 
 impl Rules {
     /// Loads files, or built-in packs such as `triton/layouts`.
     pub fn load<S: AsRef<str>>(names: impl IntoIterator<Item = S>) -> Result<Rules, Error> {
-        let mut rules = Rules { stages: Vec::new(), registry: builtin::registry().clone(), target: None, max_rewrites: None, timed: false };
+        let mut rules = Rules {
+            stages: Vec::new(),
+            registry: builtin::registry().clone(),
+            target: None,
+            max_rewrites: None,
+            timed: false,
+        };
         for name in names {
             rules.add(includes::find(name.as_ref())?)?;
         }
@@ -82,7 +97,9 @@ impl Rules {
         }
         match known.contains(&name) {
             true => Ok(()),
-            false => Err(Diagnostic::error(format!("the rules have no option `{name}`")).suggest(name, known).into()),
+            false => Err(Diagnostic::error(format!("the rules have no option `{name}`"))
+                .suggest(name, known)
+                .into()),
         }
     }
 
@@ -109,7 +126,11 @@ impl Rules {
         Ok(Rewritten {
             text: module.print(),
             firings: reports.iter().map(|report| report.firings).sum(),
-            remarks: reports.iter().flat_map(|report| &report.remarks).map(Diagnostic::to_string).collect(),
+            remarks: reports
+                .iter()
+                .flat_map(|report| &report.remarks)
+                .map(Diagnostic::to_string)
+                .collect(),
         })
     }
 
@@ -120,16 +141,29 @@ impl Rules {
         Ok(module)
     }
 
-    pub(crate) fn target_of(&self, module: &Module) -> Result<Option<&'static dyn Target>, Diagnostic> {
+    pub(crate) fn target_of(
+        &self,
+        module: &Module,
+    ) -> Result<Option<&'static dyn Target>, Diagnostic> {
         targets::select(module, self.target.as_deref())
     }
 
     pub(crate) fn settings(&self, stage: &Stage, target: Option<&'static dyn Target>) -> Settings {
-        Settings { target, options: stage.options.clone(), max_rewrites: self.max_rewrites, timed: self.timed, ..Settings::new(targets::layouts()) }
+        Settings {
+            target,
+            options: stage.options.clone(),
+            max_rewrites: self.max_rewrites,
+            timed: self.timed,
+            ..Settings::new(targets::layouts())
+        }
     }
 
     /// Runs each file in turn, and gives a report for each.
-    pub(crate) fn run(&self, module: &mut Module, observer: &mut dyn Observer) -> Result<Vec<Report>, Error> {
+    pub(crate) fn run(
+        &self,
+        module: &mut Module,
+        observer: &mut dyn Observer,
+    ) -> Result<Vec<Report>, Error> {
         let target = self.target_of(module)?;
         let (mut reports, mut left) = (Vec::new(), self.max_rewrites);
         for stage in &self.stages {

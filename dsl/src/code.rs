@@ -112,9 +112,11 @@ pub enum Codec {
 }
 
 /// What `is` can ask of a type, beside the name of a dialect's type.
-pub const TYPE_KINDS: &[&str] = &["float", "function", "index", "integer", "memref", "tensor", "vector"];
+pub const TYPE_KINDS: &[&str] =
+    &["float", "function", "index", "integer", "memref", "tensor", "vector"];
 /// What `is` can ask of an attribute, beside the name of a dialect's attribute.
-pub const ATTR_KINDS: &[&str] = &["affine_map", "array", "dense", "dictionary", "float", "integer", "string", "type", "unit"];
+pub const ATTR_KINDS: &[&str] =
+    &["affine_map", "array", "dense", "dictionary", "float", "integer", "string", "type", "unit"];
 
 /// The right side of `is`.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -189,7 +191,12 @@ pub struct BuildRegion {
 pub enum Stmt {
     Let(Binding, Expr),
     /// Changes the part of a variable that `path` leads to.
-    Assign { slot: Slot, path: Vec<Expr>, adds: bool, value: Expr },
+    Assign {
+        slot: Slot,
+        path: Vec<Expr>,
+        adds: bool,
+        value: Expr,
+    },
     Expr(Expr),
     Return(Expr),
     Break,
@@ -203,7 +210,11 @@ pub enum Stmt {
     At(Expr, Vec<Stmt>),
     Erase(Expr),
     /// The op is held in the slot while `with` is built.
-    Replace { op: Expr, slot: Slot, with: Expr },
+    Replace {
+        op: Expr,
+        slot: Slot,
+        with: Expr,
+    },
 }
 
 #[derive(Clone, Debug)]
@@ -230,15 +241,28 @@ impl Expr {
             visit(expr);
             match &expr.kind {
                 Const(_) | Slot(_) | Option(_) => {}
-                Function(_, parts) | Call(_, parts) | Builtin(_, parts) | List(parts) => pending.extend(parts),
+                Function(_, parts) | Call(_, parts) | Builtin(_, parts) | List(parts) => {
+                    pending.extend(parts)
+                }
                 CallValue(callee, arguments) => pending.extend(arguments.iter().chain([&**callee])),
-                Map(entries) => pending.extend(entries.iter().flat_map(|(key, value)| [key, value])),
-                Element(a, _) | Not(a) | Negate(a) | Is(a, _) | Required(a) | ToFloat(a) | Read(a, _) | Decode(a, _) => {
+                Map(entries) => {
+                    pending.extend(entries.iter().flat_map(|(key, value)| [key, value]))
+                }
+                Element(a, _)
+                | Not(a)
+                | Negate(a)
+                | Is(a, _)
+                | Required(a)
+                | ToFloat(a)
+                | Read(a, _)
+                | Decode(a, _) => {
                     pending.push(a);
                 }
                 Index(a, b) | Binary(_, a, b) | Let(_, a, b) => pending.extend([&**a, b]),
                 If(a, b, c) => pending.extend([&**a, b, c]),
-                Slice(of, from, to) => pending.extend([of].into_iter().chain(from).chain(to).map(|part| &**part)),
+                Slice(of, from, to) => {
+                    pending.extend([of].into_iter().chain(from).chain(to).map(|part| &**part))
+                }
                 BuildAttr(_, entries) => pending.extend(entries.iter().map(value)),
                 BuildOp(op) => {
                     pending.extend(op.operands.iter().chain(op.attrs.iter().map(value)));
@@ -251,7 +275,9 @@ impl Expr {
                     if let Fold::Map { key } = &comprehension.fold {
                         pending.push(key);
                     }
-                    for Generator::For(_, part) | Generator::If(part) | Generator::Let(_, part) in &comprehension.clauses {
+                    for Generator::For(_, part) | Generator::If(part) | Generator::Let(_, part) in
+                        &comprehension.clauses
+                    {
                         pending.push(part);
                     }
                 }

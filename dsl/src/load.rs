@@ -42,7 +42,9 @@ pub(crate) struct Loaded {
 
 impl Loaded {
     pub fn line_of(&self, offset: usize) -> usize {
-        let newlines = self.newlines.get_or_init(|| self.origin.source.text().match_indices('\n').map(|(at, _)| at).collect());
+        let newlines = self.newlines.get_or_init(|| {
+            self.origin.source.text().match_indices('\n').map(|(at, _)| at).collect()
+        });
         newlines.partition_point(|&newline| newline < offset) + 1
     }
 
@@ -51,7 +53,11 @@ impl Loaded {
     }
 }
 
-pub(crate) fn load(file: RuleFile, includes: &dyn Includes, problems: &mut Problems) -> Vec<Loaded> {
+pub(crate) fn load(
+    file: RuleFile,
+    includes: &dyn Includes,
+    problems: &mut Problems,
+) -> Vec<Loaded> {
     let mut loader = Loader { files: Vec::new(), includes, problems };
     loader.add(file, 0);
     loader.files
@@ -62,9 +68,14 @@ pub(crate) fn declarations(files: &[Loaded], built_in: &Registry) -> (Registry, 
     let (mut registry, mut diagnostics) = (built_in.clone(), Vec::new());
     for file in files.iter().rev() {
         let items = file.tree.items.iter();
-        let written: Vec<_> = items.filter_map(|item| if let ItemKind::Declaration(own) = &item.kind { Some(own) } else { None }).collect();
+        let written: Vec<_> = items
+            .filter_map(
+                |item| if let ItemKind::Declaration(own) = &item.kind { Some(own) } else { None },
+            )
+            .collect();
         if !written.is_empty() {
-            let (declared, problems) = crate::declare::declare(&file.origin.source, written, &registry);
+            let (declared, problems) =
+                crate::declare::declare(&file.origin.source, written, &registry);
             registry = registry.extended(declared);
             diagnostics.extend(problems);
         }
@@ -80,7 +91,9 @@ struct Loader<'a> {
 
 impl Loader<'_> {
     fn add(&mut self, origin: RuleFile, depth: usize) -> usize {
-        if let Some(known) = self.files.iter().position(|file| file.origin.identity == origin.identity) {
+        if let Some(known) =
+            self.files.iter().position(|file| file.origin.identity == origin.identity)
+        {
             return known;
         }
         let id = self.files.len();
@@ -90,22 +103,41 @@ impl Loader<'_> {
             self.problems.error(error.span, error.message);
         }
         let (includes, td_dialects, newlines) = Default::default();
-        self.files.push(Loaded { origin, tree: ast::File::default(), includes, td_dialects, has_syntax_errors, newlines });
+        self.files.push(Loaded {
+            origin,
+            tree: ast::File::default(),
+            includes,
+            td_dialects,
+            has_syntax_errors,
+            newlines,
+        });
         for (index, item) in tree.items.iter().enumerate() {
             match &item.kind {
                 ItemKind::Include(path) if path.text.ends_with(".td") => self.include_td(id, path),
                 ItemKind::Include(path) if depth == MAX_INCLUDE_DEPTH => {
-                    self.problems.error(path.span, format!("includes are nested more than {MAX_INCLUDE_DEPTH} deep"));
+                    self.problems.error(
+                        path.span,
+                        format!("includes are nested more than {MAX_INCLUDE_DEPTH} deep"),
+                    );
                 }
-                ItemKind::Include(path) => match self.includes.find(&path.text, &self.files[id].origin) {
-                    Ok(found) => {
-                        let included = self.add(found, depth + 1);
-                        self.files[id].includes.push((index, included));
+                ItemKind::Include(path) => {
+                    match self.includes.find(&path.text, &self.files[id].origin) {
+                        Ok(found) => {
+                            let included = self.add(found, depth + 1);
+                            self.files[id].includes.push((index, included));
+                        }
+                        Err(cause) => {
+                            _ = self.problems.error(
+                                path.span,
+                                format!("cannot include `{}`: {cause}", path.text),
+                            )
+                        }
                     }
-                    Err(cause) => _ = self.problems.error(path.span, format!("cannot include `{}`: {cause}", path.text)),
-                },
+                }
                 &ItemKind::Edition(edition) if edition != EDITION => {
-                    let message = format!("this release reads edition {EDITION} of the language, not {edition}");
+                    let message = format!(
+                        "this release reads edition {EDITION} of the language, not {edition}"
+                    );
                     self.problems.error(item.span, message);
                 }
                 _ => {}
@@ -120,7 +152,9 @@ impl Loader<'_> {
             Some(dialects) => self.files[file].td_dialects.extend(dialects),
             None => {
                 let message = format!("`{}` is not the definition of a known dialect", path.text);
-                self.problems.error(path.span, message).note("declare ops with `Op` in a rule file, and include that");
+                self.problems
+                    .error(path.span, message)
+                    .note("declare ops with `Op` in a rule file, and include that");
             }
         }
     }

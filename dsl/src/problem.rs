@@ -28,7 +28,13 @@ impl Problems {
     }
 
     fn add(&mut self, is_error: bool, span: Span, message: String) -> &mut Problem {
-        self.all.push_mut(Problem { is_error, span, message, related: Vec::new(), notes: Vec::new() })
+        self.all.push_mut(Problem {
+            is_error,
+            span,
+            message,
+            related: Vec::new(),
+            notes: Vec::new(),
+        })
     }
 
     /// In source order, and once each, though a Constraint is checked wherever it is inlined.

@@ -63,7 +63,10 @@ pub enum PhaseKind {
     /// Until no rule matches.
     Greedy(DecisionTree),
     /// Offers each op that is there now to the rules, once.
-    Once { rules: DecisionTree, reverse: bool },
+    Once {
+        rules: DecisionTree,
+        reverse: bool,
+    },
     Cse,
     /// Until a round fires no rule.
     Repeat(Vec<Phase>),
@@ -139,7 +142,8 @@ impl Program {
 
     /// The top-level function of this name, nearest to the first file.
     pub fn export(&self, name: &str) -> Option<&Export> {
-        let named = self.exports.iter().filter(|export| self.functions[export.function].name == name);
+        let named =
+            self.exports.iter().filter(|export| self.functions[export.function].name == name);
         named.min_by_key(|export| self.functions[export.function].span.file)
     }
 }
@@ -152,7 +156,10 @@ impl RuleOption {
             Ty::Int => (text.parse().ok().map(Const::Int), "an integer".to_owned()),
             Ty::Float => (text.parse().ok().map(Const::Float), "a number".to_owned()),
             Ty::Bool => (text.parse().ok().map(Const::Bool), "true or false".to_owned()),
-            _ => (allowed.then(|| Const::String(Symbol::new(text))), format!("one of {}", self.choices.join(", "))),
+            _ => (
+                allowed.then(|| Const::String(Symbol::new(text))),
+                format!("one of {}", self.choices.join(", ")),
+            ),
         };
         value.ok_or_else(|| format!("the option `{}` takes {wanted}, not `{text}`", self.name))
     }
@@ -162,8 +169,12 @@ impl Phase {
     /// Adds the patterns that this phase may fire.
     pub fn collect_patterns(&self, patterns: &mut Vec<PatternId>) {
         match &self.kind {
-            PhaseKind::Greedy(rules) | PhaseKind::Once { rules, .. } => patterns.extend(rules.patterns()),
-            PhaseKind::Repeat(phases) => phases.iter().for_each(|phase| phase.collect_patterns(patterns)),
+            PhaseKind::Greedy(rules) | PhaseKind::Once { rules, .. } => {
+                patterns.extend(rules.patterns())
+            }
+            PhaseKind::Repeat(phases) => {
+                phases.iter().for_each(|phase| phase.collect_patterns(patterns))
+            }
             PhaseKind::Cse => {}
         }
     }

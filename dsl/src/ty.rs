@@ -91,7 +91,10 @@ impl Ty {
             (Ty::Map(own), Ty::Map(wanted)) => own.0.fits(&wanted.0) && own.1.fits(&wanted.1),
             (Ty::Tuple(own), Ty::Tuple(wanted)) => {
                 own.len() == wanted.len()
-                    && own.iter().zip(wanted.iter()).all(|(a, b)| labels_agree(a.0, b.0) && a.1.fits(&b.1))
+                    && own
+                        .iter()
+                        .zip(wanted.iter())
+                        .all(|(a, b)| labels_agree(a.0, b.0) && a.1.fits(&b.1))
             }
             (Ty::Function(own), Ty::Function(wanted)) => {
                 (wanted.rewrites || !own.rewrites)
@@ -111,14 +114,17 @@ impl Ty {
         };
         Some(match (self, other) {
             (Ty::Never, ty) | (ty, Ty::Never) => ty.clone(),
-            (Ty::Optional(_), _) | (_, Ty::Optional(_)) => self.present().join(other.present())?.optional(),
+            (Ty::Optional(_), _) | (_, Ty::Optional(_)) => {
+                self.present().join(other.present())?.optional()
+            }
             (Ty::Op(a), Ty::Op(b)) => Ty::Op(union(a, b)),
             (Ty::Attr(a), Ty::Attr(b)) => Ty::Attr(union(a, b)),
             (Ty::List(a), Ty::List(b)) => Ty::list(a.join(b)?),
             (Ty::Map(a), Ty::Map(b)) => Ty::map(a.0.join(&b.0)?, a.1.join(&b.1)?),
             (Ty::Tuple(a), Ty::Tuple(b)) if a.len() == b.len() => {
                 let pairs = a.iter().zip(b.iter());
-                let joined = pairs.map(|(a, b)| labels_agree(a.0, b.0).then_some((a.0.or(b.0), a.1.join(&b.1)?)));
+                let joined = pairs
+                    .map(|(a, b)| labels_agree(a.0, b.0).then_some((a.0.or(b.0), a.1.join(&b.1)?)));
                 Ty::Tuple(joined.collect::<Option<_>>()?)
             }
             _ if self.fits(other) => other.clone(),
@@ -131,7 +137,9 @@ impl Ty {
         match self {
             Ty::List(element) => Ty::list(element.map_leaves(leaf)),
             Ty::Map(entry) => Ty::map(entry.0.map_leaves(leaf), entry.1.map_leaves(leaf)),
-            Ty::Tuple(parts) => Ty::Tuple(parts.iter().map(|(name, ty)| (*name, ty.map_leaves(leaf))).collect()),
+            Ty::Tuple(parts) => {
+                Ty::Tuple(parts.iter().map(|(name, ty)| (*name, ty.map_leaves(leaf))).collect())
+            }
             Ty::Optional(inner) => inner.map_leaves(leaf).optional(),
             Ty::Function(function) => Ty::Function(Arc::new(FunctionTy {
                 rewrites: function.rewrites,
@@ -168,7 +176,18 @@ impl Ty {
 
     /// Lists and tuples are ordered like words in a dictionary.
     pub(crate) fn is_ordered(&self) -> bool {
-        !self.contains(&|ty| !matches!(ty, Ty::Never | Ty::Bool | Ty::Int | Ty::Float | Ty::String | Ty::List(_) | Ty::Tuple(_)))
+        !self.contains(&|ty| {
+            !matches!(
+                ty,
+                Ty::Never
+                    | Ty::Bool
+                    | Ty::Int
+                    | Ty::Float
+                    | Ty::String
+                    | Ty::List(_)
+                    | Ty::Tuple(_)
+            )
+        })
     }
 
     /// The type without what is known of op and attribute names, for a variable that may change.
@@ -205,10 +224,15 @@ impl Ty {
                 own.1.infer(&given.1, bindings);
             }
             (Ty::Tuple(own), Ty::Tuple(given)) => {
-                own.iter().zip(given.iter()).for_each(|(own, given)| own.1.infer(&given.1, bindings));
+                own.iter()
+                    .zip(given.iter())
+                    .for_each(|(own, given)| own.1.infer(&given.1, bindings));
             }
             (Ty::Function(own), Ty::Function(given)) => {
-                own.params.iter().zip(&given.params).for_each(|(own, given)| own.infer(given, bindings));
+                own.params
+                    .iter()
+                    .zip(&given.params)
+                    .for_each(|(own, given)| own.infer(given, bindings));
                 own.result.infer(&given.result, bindings);
             }
             _ => {}
@@ -235,7 +259,9 @@ impl fmt::Display for Ty {
             Ty::List(element) => write!(f, "List<{element}>"),
             Ty::Map(entry) => write!(f, "Map<{}, {}>", entry.0, entry.1),
             Ty::Tuple(parts) => {
-                let part = |(name, ty): &(Option<Symbol>, Ty)| name.map_or(ty.to_string(), |name| format!("{name}: {ty}"));
+                let part = |(name, ty): &(Option<Symbol>, Ty)| {
+                    name.map_or(ty.to_string(), |name| format!("{name}: {ty}"))
+                };
                 write!(f, "({})", joined(parts.iter().map(part), ", "))
             }
             Ty::Function(function) => {
@@ -245,7 +271,9 @@ impl fmt::Display for Ty {
             Ty::Optional(inner) if **inner == Ty::Never => f.write_str("none"),
             Ty::Optional(inner) => write!(f, "{inner}?"),
             Ty::Parameter(name) => write!(f, "{name}"),
-            Ty::Bool | Ty::Int | Ty::Float | Ty::String | Ty::Value | Ty::Type => write!(f, "{self:?}"),
+            Ty::Bool | Ty::Int | Ty::Float | Ty::String | Ty::Value | Ty::Type => {
+                write!(f, "{self:?}")
+            }
         }
     }
 }

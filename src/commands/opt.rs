@@ -80,7 +80,10 @@ pub(super) fn run(args: &Args) -> Outcome {
         finish(process(args, &rules, input, output.as_deref()))?;
     } else {
         for batch in jobs.chunks(rayon::current_num_threads() * FILES_PER_THREAD) {
-            let done: Vec<Done> = batch.par_iter().map(|(input, output)| process(args, &rules, input, output.as_deref())).collect();
+            let done: Vec<Done> = batch
+                .par_iter()
+                .map(|(input, output)| process(args, &rules, input, output.as_deref()))
+                .collect();
             done.into_iter().try_for_each(&mut finish)?;
         }
     }
@@ -103,14 +106,25 @@ fn destinations(args: &Args) -> Result<Vec<Option<PathBuf>>, Error> {
     let mut outputs = Vec::new();
     for input in &args.files {
         let name = input.file_name().filter(|&name| name != STANDARD);
-        let name = name.ok_or_else(|| Error::new(format!("`--out-dir` names each result after its input, and `{}` has no name", input.display())))?;
+        let name = name.ok_or_else(|| {
+            Error::new(format!(
+                "`--out-dir` names each result after its input, and `{}` has no name",
+                input.display()
+            ))
+        })?;
         let output = folder.join(name);
         if let Some(other) = taken.insert(name, input) {
-            return Err(Error::new(format!("{} and {} would both be written to {}", other.display(), input.display(), output.display())));
+            return Err(Error::new(format!(
+                "{} and {} would both be written to {}",
+                other.display(),
+                input.display(),
+                output.display()
+            )));
         }
         outputs.push(Some(output));
     }
-    std::fs::create_dir_all(folder).map_err(|cause| Error::new(format!("cannot create {}: {cause}", folder.display())))?;
+    std::fs::create_dir_all(folder)
+        .map_err(|cause| Error::new(format!("cannot create {}: {cause}", folder.display())))?;
     Ok(outputs)
 }
 
@@ -120,12 +134,17 @@ fn process(args: &Args, rules: &Rules, input: &Path, output: Option<&Path>) -> D
     let chunks = rewarp_ir::chunks(source.text(), args.split_input_file);
     let mut text = Vec::new();
     let mut last: Option<Module> = None;
-    let print = |module: Option<Module>, sink: &mut dyn Write| module.map_or(Ok(()), |module| module.write_to(sink, args.generic));
+    let print = |module: Option<Module>, sink: &mut dyn Write| {
+        module.map_or(Ok(()), |module| module.write_to(sink, args.generic))
+    };
     for chunk in chunks {
         // Only the last module is printed straight to its destination, and most files have just one.
         _ = print(last.take(), &mut text);
         text.extend(chunk.header.iter().flat_map(|header| [header, "\n"]).flat_map(str::bytes));
-        let rewritten = rules.parse(&source, chunk.range).map_err(Error::from).and_then(|mut module| Ok((rules.run(&mut module, &mut ())?, module)));
+        let rewritten = rules
+            .parse(&source, chunk.range)
+            .map_err(Error::from)
+            .and_then(|mut module| Ok((rules.run(&mut module, &mut ())?, module)));
         if let Some((mut reports, module)) = done.keep(rewritten) {
             done.diagnostics.extend(reports.iter_mut().flat_map(|report| report.remarks.drain(..)));
             done.reports.extend(args.stats.then_some(reports));
@@ -135,7 +154,9 @@ fn process(args: &Args, rules: &Rules, input: &Path, output: Option<&Path>) -> D
     match output {
         // As in MLIR's tools, the parts without errors are still shown; but no file gets a partial result.
         Some(output) if done.status == Status::Fine || output == Path::new(STANDARD) => {
-            let written = files::write(output, |sink| -> io::Result<()> { sink.write_all(&text).and_then(|()| print(last, sink)) });
+            let written = files::write(output, |sink| -> io::Result<()> {
+                sink.write_all(&text).and_then(|()| print(last, sink))
+            });
             done.keep(written);
         }
         Some(_) => {}

@@ -44,20 +44,27 @@ fn manual(program: &Program) -> String {
         }
         for (head, span) in entries {
             _ = writeln!(text, "  {head}");
-            doc_comment(program.source(span).text(), span.start as usize).lines().for_each(|line| _ = writeln!(text, "      {line}"));
+            doc_comment(program.source(span).text(), span.start as usize)
+                .lines()
+                .for_each(|line| _ = writeln!(text, "      {line}"));
         }
     };
     // An option's or a function's first line says all: its type, its choices and its default.
     let head = |span: Span| {
-        let line = program.source(span).text()[span.start as usize..].lines().next().unwrap_or_default();
-        (line.split(" =>").next().unwrap_or(line).trim_end_matches([';', '{', ' ']).to_owned(), span)
+        let line =
+            program.source(span).text()[span.start as usize..].lines().next().unwrap_or_default();
+        (
+            line.split(" =>").next().unwrap_or(line).trim_end_matches([';', '{', ' ']).to_owned(),
+            span,
+        )
     };
     section("Options", program.options.iter().map(|option| head(option.span)).collect());
     let mut used = Vec::new();
     program.phases.iter().for_each(|phase| phase.collect_patterns(&mut used));
     let patterns = program.patterns.iter().enumerate().filter(|(id, _)| used.contains(id));
     section("Rules", patterns.map(|(_, pattern)| (pattern.name.clone(), pattern.span)).collect());
-    let mut functions: Vec<Span> = program.exports.iter().map(|export| program.functions[export.function].span).collect();
+    let mut functions: Vec<Span> =
+        program.exports.iter().map(|export| program.functions[export.function].span).collect();
     functions.retain(|span| span.file == 0 && program.phases.is_empty());
     functions.sort();
     section("Functions", functions.into_iter().map(head).collect());

@@ -36,7 +36,9 @@ impl<'r> Stats<'r> {
     /// Phases in their order, then the rules that were tried, slowest first.
     pub fn table(&self) -> String {
         let mut table = String::new();
-        let mut row = |time: &str, firings: &str, attempts: &str, name: &str| _ = writeln!(table, "{time:>10} {firings:>9} {attempts:>9}  {name}");
+        let mut row = |time: &str, firings: &str, attempts: &str, name: &str| {
+            _ = writeln!(table, "{time:>10} {firings:>9} {attempts:>9}  {name}")
+        };
         let millis = |time: Duration| format!("{:.3}", time.as_secs_f64() * 1e3);
         for (stage, total) in self.rules.stages.iter().zip(&self.totals) {
             let program = &stage.program;
@@ -45,10 +47,20 @@ impl<'r> Stats<'r> {
                 row(&millis(time), &firings.to_string(), "", &phase.label);
             }
             row("ms", "firings", "attempts", "rules");
-            let mut tried: Vec<_> = program.patterns.iter().zip(&total.rules).filter(|(_, rule)| rule.attempts > 0).collect();
+            let mut tried: Vec<_> = program
+                .patterns
+                .iter()
+                .zip(&total.rules)
+                .filter(|(_, rule)| rule.attempts > 0)
+                .collect();
             tried.sort_by_key(|(_, rule)| std::cmp::Reverse(rule.time));
             for (pattern, rule) in tried {
-                row(&millis(rule.time), &rule.firings.to_string(), &rule.attempts.to_string(), &pattern.name);
+                row(
+                    &millis(rule.time),
+                    &rule.firings.to_string(),
+                    &rule.attempts.to_string(),
+                    &pattern.name,
+                );
             }
         }
         table

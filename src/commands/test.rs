@@ -35,7 +35,10 @@ impl<E: Into<Error>> From<E> for Failed {
 }
 
 pub(super) fn run(args: &Args) -> Outcome {
-    let statuses = args.rules.iter().map(|name| test_file(name, args.bless).unwrap_or_else(|error| super::report(&error)));
+    let statuses = args
+        .rules
+        .iter()
+        .map(|name| test_file(name, args.bless).unwrap_or_else(|error| super::report(&error)));
     Ok(statuses.max().unwrap_or_default())
 }
 
@@ -58,9 +61,13 @@ fn test_file(name: &str, bless: bool) -> Outcome {
             }
         }
     }
-    let blessed = if mends.is_empty() { String::new() } else { format!(", {} blessed", mends.len()) };
+    let blessed =
+        if mends.is_empty() { String::new() } else { format!(", {} blessed", mends.len()) };
     save(Path::new(name), &source, mends)?;
-    files::print(&format!("{name}: {}, {failures} failed{blessed}\n", counted(tests.len(), "test")))?;
+    files::print(&format!(
+        "{name}: {}, {failures} failed{blessed}\n",
+        counted(tests.len(), "test")
+    ))?;
     Ok(if failures == 0 { Status::Fine } else { Status::Finding })
 }
 
@@ -72,16 +79,28 @@ fn run_test(rules: &mut Rules, source: &Source, test: &Test) -> Result<(), Faile
     let mut module = rules.parse(source, before.clone())?;
     let unchanged = module.clone();
     let remarks = rules.run(&mut module, &mut ())?.remove(0).remarks;
-    if let Some(missing) = test.remarks.iter().find(|wanted| !remarks.iter().any(|remark| remark.message.contains(&wanted.text))) {
-        let error = Diagnostic::error(format!("the test \"{}\" gets no such remark", test.name)).label(source, missing.span.range(), "");
-        return Err(remarks.iter().fold(error, |error, remark| error.note(format!("it gets: {}", remark.message))).into());
+    if let Some(missing) = test
+        .remarks
+        .iter()
+        .find(|wanted| !remarks.iter().any(|remark| remark.message.contains(&wanted.text)))
+    {
+        let error = Diagnostic::error(format!("the test \"{}\" gets no such remark", test.name))
+            .label(source, missing.span.range(), "");
+        return Err(remarks
+            .iter()
+            .fold(error, |error, remark| error.note(format!("it gets: {}", remark.message)))
+            .into());
     }
     let after = test.after.as_ref().map(|after| after.span.range());
-    let mend = after.clone().map(|after| (after.clone(), fenced(source, &before, after.start, &module.print())));
+    let mend = after
+        .clone()
+        .map(|after| (after.clone(), fenced(source, &before, after.start, &module.print())));
     let expected = match &after {
         Some(after) => {
             let shared = with_aliases(source, &before, after);
-            rules.parse(&shared, before.start.min(after.start)..after.end).map_err(|error| Failed { diagnostics: vec![error], mend: mend.clone() })?
+            rules
+                .parse(&shared, before.start.min(after.start)..after.end)
+                .map_err(|error| Failed { diagnostics: vec![error], mend: mend.clone() })?
         }
         None => unchanged,
     };
@@ -89,15 +108,24 @@ fn run_test(rules: &mut Rules, source: &Source, test: &Test) -> Result<(), Faile
     if expected == actual {
         return Ok(());
     }
-    let diff = similar::TextDiff::from_lines(&expected, &actual).unified_diff().header("expected", "actual").to_string();
+    let diff = similar::TextDiff::from_lines(&expected, &actual)
+        .unified_diff()
+        .header("expected", "actual")
+        .to_string();
     let at = after.unwrap_or(before).start;
-    let error = Diagnostic::error(format!("the test \"{}\" gives other IR", test.name)).label(source, at - 2..at, "");
+    let error = Diagnostic::error(format!("the test \"{}\" gives other IR", test.name)).label(
+        source,
+        at - 2..at,
+        "",
+    );
     Err(Failed { diagnostics: vec![error.note(diff.trim_end())], mend })
 }
 
 /// The name that a line such as `#blocked = ...` defines.
 fn alias_of(line: &str) -> Option<&str> {
-    line.split_once('=').map(|(name, _)| name.trim()).filter(|name| name.starts_with(['#', '!']) && !name.contains(['<', ' ']))
+    line.split_once('=')
+        .map(|(name, _)| name.trim())
+        .filter(|name| name.starts_with(['#', '!']) && !name.contains(['<', ' ']))
 }
 
 /// The file with `before` and all up to `after` blanked, but for the aliases that `after` may use.
@@ -121,9 +149,16 @@ fn fenced(source: &Source, before: &Range<usize>, start: usize, ir: &str) -> Str
     let line = &text[text[..start].rfind('\n').map_or(0, |newline| newline + 1)..start];
     let indent = &line[..line.len() - line.trim_start().len()];
     let newline = if text.contains("\r\n") { "\r\n" } else { "\n" };
-    let inherited: Vec<&str> = text[before.clone()].lines().map(str::trim).filter(|line| before.end < start && alias_of(line).is_some()).collect();
+    let inherited: Vec<&str> = text[before.clone()]
+        .lines()
+        .map(str::trim)
+        .filter(|line| before.end < start && alias_of(line).is_some())
+        .collect();
     let lines = ir.lines().filter(|line| !line.is_empty() && !inherited.contains(line));
-    lines.map(|line| format!("{newline}{indent}  {line}")).chain([format!("{newline}{indent}")]).collect()
+    lines
+        .map(|line| format!("{newline}{indent}  {line}"))
+        .chain([format!("{newline}{indent}")])
+        .collect()
 }
 
 fn save(path: &Path, source: &Source, mends: Vec<(Range<usize>, String)>) -> Result<(), Error> {

@@ -27,12 +27,21 @@ impl<'a> Checker<'a> {
             (None, Some(slot)) => Results::Inherited(slot),
             (None, None) => Results::Inferred,
         };
-        let attrs = self.attr_entries(&op.attrs, &Ty::op(), |checker, name| checker.attr_field(&specs, name));
-        let regions = op.regions.iter().map(|region| self.in_block(|checker| checker.build_region(region))).collect();
+        let attrs = self
+            .attr_entries(&op.attrs, &Ty::op(), |checker, name| checker.attr_field(&specs, name));
+        let regions = op
+            .regions
+            .iter()
+            .map(|region| self.in_block(|checker| checker.build_region(region)))
+            .collect();
         let (&[name], []) = (classes.names.as_slice(), classes.traits.as_slice()) else {
             return self.fail(span, "an op that a rewrite builds needs one name");
         };
-        Typed::new(ExprKind::BuildOp(Box::new(BuildOp { name, operands, attrs, results, regions })), ty, span)
+        Typed::new(
+            ExprKind::BuildOp(Box::new(BuildOp { name, operands, attrs, results, regions })),
+            ty,
+            span,
+        )
     }
 
     /// Checks a part of a list of values or types: one of them, `none`, or lists and tuples of such.
@@ -50,13 +59,20 @@ impl<'a> Checker<'a> {
     }
 
     /// `spread` is the type that `..` copies from.
-    fn attr_entries(&mut self, written: &'a [ast::AttrEntry], spread: &Ty, mut declared: impl FnMut(&mut Self, &Name) -> Option<&'static AttrField>) -> Vec<AttrEntry> {
+    fn attr_entries(
+        &mut self,
+        written: &'a [ast::AttrEntry],
+        spread: &Ty,
+        mut declared: impl FnMut(&mut Self, &Name) -> Option<&'static AttrField>,
+    ) -> Vec<AttrEntry> {
         let entry = |entry: &'a ast::AttrEntry| match entry {
             ast::AttrEntry::Spread(other) => AttrEntry::Spread(self.expect(other, spread)),
             ast::AttrEntry::Named(name, value) => {
                 let codec = declared(self, name).and_then(|field| codec_of(&field.kind));
                 let unit = Typed::constant(Const::Attr(Attr::unit()), Ty::attr(), name.span);
-                let value = value.as_ref().map_or(unit, |value| self.expr(value, codec.as_ref().map(|codec| codec.ty()).as_ref()));
+                let value = value.as_ref().map_or(unit, |value| {
+                    self.expr(value, codec.as_ref().map(|codec| codec.ty()).as_ref())
+                });
                 let expr = match codec {
                     _ if value.ty.fits(&Ty::attr().optional()) => value.expr,
                     Some(codec) => {
@@ -82,7 +98,10 @@ impl<'a> Checker<'a> {
                 let (ty, own) = (self.expect(ty, &wanted), self.plain_type(constraint));
                 arguments.push((self.declare_slot(name, own, false), ty));
             } else {
-                self.error(argument.span, "a new block's argument is `name: Value<type>` or `name: ValueRange<types>`");
+                self.error(
+                    argument.span,
+                    "a new block's argument is `name: Value<type>` or `name: ValueRange<types>`",
+                );
             }
         }
         let loops = std::mem::take(&mut self.frame().loops);
@@ -93,22 +112,40 @@ impl<'a> Checker<'a> {
         BuildRegion { arguments, body }
     }
 
-    pub(super) fn build_attr(&mut self, name: &Name, fields: &'a [ast::AttrEntry], span: Span) -> Typed {
+    pub(super) fn build_attr(
+        &mut self,
+        name: &Name,
+        fields: &'a [ast::AttrEntry],
+        span: Span,
+    ) -> Typed {
         let symbol = self.name_dialect(name);
         let Some(spec) = self.program.registry.attr(&symbol) else {
-            let known: Vec<_> = self.program.registry.attrs(symbol.dialect()).iter().map(|spec| spec.name).collect();
-            self.error(name.span, format!("no attribute `{symbol}` is declared")).suggest(&symbol, &known);
+            let known: Vec<_> = self
+                .program
+                .registry
+                .attrs(symbol.dialect())
+                .iter()
+                .map(|spec| spec.name)
+                .collect();
+            self.error(name.span, format!("no attribute `{symbol}` is declared"))
+                .suggest(&symbol, &known);
             return Typed::error(span);
         };
         let entries = self.attr_entries(fields, &Ty::attr(), |checker, name| {
             let field = spec.field(&name.text);
             if field.is_none() {
                 let known: Vec<_> = spec.fields.iter().map(|field| field.name).collect();
-                checker.error(name.span, format!("`{symbol}` has no field `{}`", name.text)).suggest(&name.text, &known);
+                checker
+                    .error(name.span, format!("`{symbol}` has no field `{}`", name.text))
+                    .suggest(&name.text, &known);
             }
             field
         });
-        let gives = |field: &AttrField| entries.iter().any(|entry| !matches!(entry, AttrEntry::Named(name, _) if *name != field.name));
+        let gives = |field: &AttrField| {
+            entries
+                .iter()
+                .any(|entry| !matches!(entry, AttrEntry::Named(name, _) if *name != field.name))
+        };
         if let Some(missing) = spec.fields.iter().find(|field| !field.optional && !gives(field)) {
             self.error(span, format!("`{symbol}` needs the field `{}`", missing.name));
         }

@@ -1,6 +1,8 @@
 //! What the dialects' declarations say of the names in a rule.
 
-use rewarp_ir::{Attr, AttrClass, AttrField, Diagnostic, OpSpec, Symbol, Trait, Type, did_you_mean};
+use rewarp_ir::{
+    Attr, AttrClass, AttrField, Diagnostic, OpSpec, Symbol, Trait, Type, did_you_mean,
+};
 use rewarp_syntax::ast::{Name, Span};
 
 use super::{Checker, Typed};
@@ -12,7 +14,8 @@ impl Classes {
     /// An op's name has a dot, and a trait's starts with a capital.
     pub(super) fn as_written(names: &[Name]) -> Self {
         let symbols = names.iter().map(|name| Symbol::new(&name.text));
-        let (traits, names) = symbols.partition(|name| !name.contains('.') && name.starts_with(char::is_uppercase));
+        let (traits, names) =
+            symbols.partition(|name| !name.contains('.') && name.starts_with(char::is_uppercase));
         Self { names, traits }
     }
 
@@ -24,7 +27,9 @@ impl Classes {
 impl Checker<'_> {
     /// The declaration of an op, if the file being checked sees it.
     pub(super) fn spec(&self, name: Symbol) -> Option<&'static OpSpec> {
-        let sees = |file: &crate::load::Loaded| file.td_dialects.iter().any(|dialect| dialect == name.dialect());
+        let sees = |file: &crate::load::Loaded| {
+            file.td_dialects.iter().any(|dialect| dialect == name.dialect())
+        };
         let visible = !self.files[self.cx.file].is_pdll() || self.files.iter().any(sees);
         visible.then(|| self.program.registry.op(&name)).flatten()
     }
@@ -48,11 +53,21 @@ impl Checker<'_> {
         };
         for name in names {
             if !name.text.contains('.') && !kinds.contains(&name.text.as_str()) {
-                let problem = self.error(name.span, format!("`{}` is neither a dialect's name for a {} nor a kind", name.text, subject.ty.present()));
-                problem.suggest(&name.text, kinds).note(format!("the kinds are {}", kinds.join(", ")));
+                let problem = self.error(
+                    name.span,
+                    format!(
+                        "`{}` is neither a dialect's name for a {} nor a kind",
+                        name.text,
+                        subject.ty.present()
+                    ),
+                );
+                problem
+                    .suggest(&name.text, kinds)
+                    .note(format!("the kinds are {}", kinds.join(", ")));
             } else if name.text.contains('.') && kinds == ATTR_KINDS {
                 let dialect = self.name_dialect(name).dialect();
-                let known: Vec<_> = self.program.registry.attrs(dialect).iter().map(|spec| spec.name).collect();
+                let known: Vec<_> =
+                    self.program.registry.attrs(dialect).iter().map(|spec| spec.name).collect();
                 self.misspelt(name, "attribute", &known);
             }
         }
@@ -67,7 +82,10 @@ impl Checker<'_> {
             } else if name.text.contains('.') {
                 self.check_op_name(name);
             } else {
-                self.error(name.span, format!("an op's name starts with its dialect, as in `arith.{}`", name.text));
+                self.error(
+                    name.span,
+                    format!("an op's name starts with its dialect, as in `arith.{}`", name.text),
+                );
             }
         }
         classes
@@ -91,11 +109,23 @@ impl Checker<'_> {
         let registry = &self.program.registry;
         let dialects = registry.dialects();
         let meant = did_you_mean(symbol.dialect(), &dialects);
-        let dialect = if dialects.iter().any(|known| known == symbol.dialect()) { Some(symbol.dialect().to_owned()) } else { meant.map(|name| name.to_string()) };
-        let known: Vec<_> = dialect.iter().flat_map(|dialect| registry.ops(dialect)).map(|spec| spec.name).collect();
+        let dialect = if dialects.iter().any(|known| known == symbol.dialect()) {
+            Some(symbol.dialect().to_owned())
+        } else {
+            meant.map(|name| name.to_string())
+        };
+        let known: Vec<_> = dialect
+            .iter()
+            .flat_map(|dialect| registry.ops(dialect))
+            .map(|spec| spec.name)
+            .collect();
         if dialect.as_deref() == Some(symbol.dialect()) && !is_pdll {
-            let problem = self.error(name.span, format!("`{symbol}` is not declared")).suggest(&name.text, &known);
-            problem.note(format!("if the op exists, declare it in a rule file: `Op {symbol}(...) -> (...);`"));
+            let problem = self
+                .error(name.span, format!("`{symbol}` is not declared"))
+                .suggest(&name.text, &known);
+            problem.note(format!(
+                "if the op exists, declare it in a rule file: `Op {symbol}(...) -> (...);`"
+            ));
         } else {
             self.misspelt(name, "op", &known);
         }
@@ -103,8 +133,12 @@ impl Checker<'_> {
 
     /// Warns of a name that is not known, but is close to one that is.
     pub(super) fn misspelt(&mut self, name: &Name, what: &str, known: &[Symbol]) {
-        if !known.iter().any(|known| *known == name.text.as_str()) && did_you_mean(&name.text, known).is_some() {
-            self.problems.warning(name.span, format!("no {what} `{}` is declared", name.text)).suggest(&name.text, known);
+        if !known.iter().any(|known| *known == name.text.as_str())
+            && did_you_mean(&name.text, known).is_some()
+        {
+            self.problems
+                .warning(name.span, format!("no {what} `{}` is declared", name.text))
+                .suggest(&name.text, known);
         }
     }
 
@@ -116,20 +150,35 @@ impl Checker<'_> {
 
     fn check_trait(&mut self, name: &Name) {
         let registry = &self.program.registry;
-        let declares = |dialect: &str| registry.ops(dialect).iter().any(|spec| spec.has_trait(name.text.as_str())).then_some(());
+        let declares = |dialect: &str| {
+            registry
+                .ops(dialect)
+                .iter()
+                .any(|spec| spec.has_trait(name.text.as_str()))
+                .then_some(())
+        };
         let trusted = self.files[self.cx.file].origin.built_in && !self.environment.thorough;
-        if !trusted && Trait::ALL.iter().all(|known| known.name() != name.text) && self.search_dialects(declares).is_none() {
+        if !trusted
+            && Trait::ALL.iter().all(|known| known.name() != name.text)
+            && self.search_dialects(declares).is_none()
+        {
             let specs = registry.dialects().into_iter().flat_map(|dialect| registry.ops(&dialect));
             let known: Vec<Symbol> = specs.flat_map(|spec| spec.traits.iter().copied()).collect();
-            self.error(name.span, format!("no op has the trait `{}`", name.text)).suggest(&name.text, &known);
+            self.error(name.span, format!("no op has the trait `{}`", name.text))
+                .suggest(&name.text, &known);
         }
     }
 
     /// The declared attribute of an op that a pattern names.
-    pub(super) fn attr_field(&mut self, specs: &[&'static OpSpec], name: &Name) -> Option<&'static AttrField> {
+    pub(super) fn attr_field(
+        &mut self,
+        specs: &[&'static OpSpec],
+        name: &Name,
+    ) -> Option<&'static AttrField> {
         let found = specs.iter().find_map(|spec| spec.attr(&name.text));
         if found.is_none() {
-            let known: Vec<_> = specs.iter().flat_map(|spec| &spec.attrs).map(|field| field.name).collect();
+            let known: Vec<_> =
+                specs.iter().flat_map(|spec| &spec.attrs).map(|field| field.name).collect();
             self.misspelt(name, "attribute", &known);
         }
         found

@@ -20,7 +20,9 @@ impl<'a> Checker<'a> {
         match &expr.kind {
             Syntax::Int(value) => Typed::constant(Const::Int(*value), Ty::Int, span),
             Syntax::Float(value) => Typed::constant(Const::Float(*value), Ty::Float, span),
-            Syntax::String(text) => Typed::constant(Const::String(Symbol::new(text)), Ty::String, span),
+            Syntax::String(text) => {
+                Typed::constant(Const::String(Symbol::new(text)), Ty::String, span)
+            }
             Syntax::Name(name) => self.name(name, hint, span),
             Syntax::Declare(name, constraints) => self.declare_variable(name, constraints),
             Syntax::TypeLiteral(text) => self.type_literal(text, span),
@@ -30,7 +32,10 @@ impl<'a> Checker<'a> {
                 Mode::Match => self.match_op(op, span),
                 Mode::Rewrite => self.build_op(op, None, span),
                 Mode::Pure => {
-                    let problem = self.error(span, "`op<...>` matches in a Pattern or Constraint, and builds in a rewrite");
+                    let problem = self.error(
+                        span,
+                        "`op<...>` matches in a Pattern or Constraint, and builds in a rewrite",
+                    );
                     problem.note("to test an op here, write `x is dialect.name`");
                     Typed::error(span)
                 }
@@ -43,11 +48,14 @@ impl<'a> Checker<'a> {
             }
             Syntax::Map(entries) => {
                 let (keys, key) = self.alike(entries.iter().map(|entry| &entry.0), key_hint(hint));
-                let (values, value) = self.alike(entries.iter().map(|entry| &entry.1), element_hint(hint));
+                let (values, value) =
+                    self.alike(entries.iter().map(|entry| &entry.1), element_hint(hint));
                 let ty = self.bounded(Ty::map(key, value), span);
                 Typed::new(ExprKind::Map(keys.into_iter().zip(values).collect()), ty, span)
             }
-            Syntax::Comprehension { key, value, clauses } => self.comprehension(Fold::List, key.as_deref(), value, clauses, hint, span),
+            Syntax::Comprehension { key, value, clauses } => {
+                self.comprehension(Fold::List, key.as_deref(), value, clauses, hint, span)
+            }
             Syntax::Field(owner, name) => self.field(owner, name, span),
             Syntax::Index(collection, index) => self.index(collection, index, span),
             Syntax::Slice(list, from, to) => {
@@ -55,12 +63,15 @@ impl<'a> Checker<'a> {
                 if !matches!(list.ty, Ty::List(_)) {
                     return self.unfit(&list, "is not a list");
                 }
-                let [from, to] = [from, to].map(|end| end.as_ref().map(|end| Box::new(self.expect(end, &Ty::Int))));
+                let [from, to] = [from, to]
+                    .map(|end| end.as_ref().map(|end| Box::new(self.expect(end, &Ty::Int))));
                 Typed::new(ExprKind::Slice(Box::new(list.expr), from, to), list.ty, span)
             }
             Syntax::Call(callee, arguments) => self.call(callee, arguments, span),
             Syntax::Unary(operator, operand) => self.unary(*operator, operand, span),
-            Syntax::Binary(operator, left, right) => self.binary(*operator, left, right, hint, span),
+            Syntax::Binary(operator, left, right) => {
+                self.binary(*operator, left, right, hint, span)
+            }
             Syntax::Is(subject, names) => {
                 let subject = self.expr(subject, None);
                 let classes = self.classes(&subject, names);
@@ -68,7 +79,9 @@ impl<'a> Checker<'a> {
             }
             Syntax::If(condition, then, otherwise) => {
                 let test = self.expect(condition, &Ty::Bool);
-                let mut branch = |holds, value| self.assuming(condition, holds, |checker| checker.expr(value, hint));
+                let mut branch = |holds, value| {
+                    self.assuming(condition, holds, |checker| checker.expr(value, hint))
+                };
                 let (then, otherwise) = (branch(true, then), branch(false, otherwise));
                 self.choice(vec![(test, then)], otherwise, hint, span)
             }
@@ -85,7 +98,9 @@ impl<'a> Checker<'a> {
         match (name, hint) {
             ("true" | "false", _) => Typed::constant(Const::Bool(name == "true"), Ty::Bool, span),
             ("none", _) => Typed::constant(Const::None, Ty::Never.optional(), span),
-            ("_", Some(ty)) if self.cx.mode == Mode::Match => Typed::new(ExprKind::Slot(self.new_slot()), ty.clone(), span),
+            ("_", Some(ty)) if self.cx.mode == Mode::Match => {
+                Typed::new(ExprKind::Slot(self.new_slot()), ty.clone(), span)
+            }
             _ => {
                 self.undefined(name, span);
                 Typed::error(span)
@@ -98,11 +113,17 @@ impl<'a> Checker<'a> {
         if self.files[self.cx.file].has_syntax_errors {
             return;
         }
-        let (fields, functions): (Vec<_>, Vec<_>) = self.environment.builtins.iter().partition(|builtin: &&crate::BuiltinDecl| builtin.kind == BuiltinKind::Field);
-        let [fields, functions] = [fields, functions].map(|builtins| builtins.iter().map(|builtin| builtin.name()).collect::<Vec<_>>());
+        let (fields, functions): (Vec<_>, Vec<_>) = self
+            .environment
+            .builtins
+            .iter()
+            .partition(|builtin: &&crate::BuiltinDecl| builtin.kind == BuiltinKind::Field);
+        let [fields, functions] = [fields, functions]
+            .map(|builtins| builtins.iter().map(|builtin| builtin.name()).collect::<Vec<_>>());
         let known = [self.local_names(), self.item_names(self.cx.file), functions.clone()].concat();
         if functions.contains(&name) {
-            self.error(span, format!("the builtin `{name}` can only be called")).note(format!("as a value, write `fn(x) => {name}(x)`"));
+            self.error(span, format!("the builtin `{name}` can only be called"))
+                .note(format!("as a value, write `fn(x) => {name}(x)`"));
             return;
         }
         let problem = self.error(span, format!("`{name}` is not defined")).suggest(name, &known);
@@ -138,7 +159,11 @@ impl<'a> Checker<'a> {
     }
 
     /// Checks expressions that have to end up with one type.
-    fn alike(&mut self, parts: impl IntoIterator<Item = &'a ast::Expr>, hint: Option<&Ty>) -> (Vec<Expr>, Ty) {
+    fn alike(
+        &mut self,
+        parts: impl IntoIterator<Item = &'a ast::Expr>,
+        hint: Option<&Ty>,
+    ) -> (Vec<Expr>, Ty) {
         let values: Vec<Typed> = parts.into_iter().map(|part| self.expr(part, hint)).collect();
         let ty = Self::common_type(&values, hint);
         (values.into_iter().map(|value| self.convert(value, &ty)).collect(), ty)
@@ -149,7 +174,9 @@ impl<'a> Checker<'a> {
         let over = Self::required(self.expr(over, None));
         match &over.ty {
             Ty::List(element) => (over.expr, (**element).clone()),
-            Ty::Map(entry) => (over.expr, Ty::Tuple([(None, entry.0.clone()), (None, entry.1.clone())].into())),
+            Ty::Map(entry) => {
+                (over.expr, Ty::Tuple([(None, entry.0.clone()), (None, entry.1.clone())].into()))
+            }
             _ => (self.unfit(&over, "is neither a list nor a map").expr, Ty::Never),
         }
     }
@@ -159,11 +186,24 @@ impl<'a> Checker<'a> {
         let Some((key, element)) = indexed(&collection.ty) else {
             return self.unfit(&collection, "is neither a list nor a map");
         };
-        let element = if matches!(collection.ty, Ty::Map(_)) { element.optional() } else { element };
-        Typed::new(ExprKind::Index(Box::new(collection.expr), Box::new(self.expect(index, &key))), element, span)
+        let element =
+            if matches!(collection.ty, Ty::Map(_)) { element.optional() } else { element };
+        Typed::new(
+            ExprKind::Index(Box::new(collection.expr), Box::new(self.expect(index, &key))),
+            element,
+            span,
+        )
     }
 
-    pub(super) fn comprehension(&mut self, mut fold: Fold, key: Option<&'a ast::Expr>, value: &'a ast::Expr, clauses: &'a [ast::Generator], hint: Option<&Ty>, span: Span) -> Typed {
+    pub(super) fn comprehension(
+        &mut self,
+        mut fold: Fold,
+        key: Option<&'a ast::Expr>,
+        value: &'a ast::Expr,
+        clauses: &'a [ast::Generator],
+        hint: Option<&Ty>,
+        span: Span,
+    ) -> Typed {
         self.conditionally(|checker| {
             let clauses = clauses.iter().map(|clause| checker.generator(clause)).collect();
             let mut one = |part, hint| {
@@ -207,47 +247,84 @@ impl<'a> Checker<'a> {
         }
     }
 
-    fn choice(&mut self, arms: Vec<(Expr, Typed)>, otherwise: Typed, hint: Option<&Ty>, span: Span) -> Typed {
+    fn choice(
+        &mut self,
+        arms: Vec<(Expr, Typed)>,
+        otherwise: Typed,
+        hint: Option<&Ty>,
+        span: Span,
+    ) -> Typed {
         let ty = Self::common_type(arms.iter().map(|(_, value)| value).chain([&otherwise]), hint);
         self.conditionally(|checker| {
             let mut rest = checker.convert(otherwise, &ty);
             for (test, value) in arms.into_iter().rev() {
-                let kind = ExprKind::If(Box::new(test), Box::new(checker.convert(value, &ty)), Box::new(rest));
+                let kind = ExprKind::If(
+                    Box::new(test),
+                    Box::new(checker.convert(value, &ty)),
+                    Box::new(rest),
+                );
                 rest = Expr { kind, span };
             }
             Typed { expr: rest, ty }
         })
     }
 
-    fn match_arms(&mut self, written: &'a ast::Expr, arms: &'a [ast::Arm], hint: Option<&Ty>, span: Span) -> Typed {
-        let is_default = |arm: &ast::Arm| matches!(arm.names.as_slice(), [name] if name.text == "_");
+    fn match_arms(
+        &mut self,
+        written: &'a ast::Expr,
+        arms: &'a [ast::Arm],
+        hint: Option<&Ty>,
+        span: Span,
+    ) -> Typed {
+        let is_default =
+            |arm: &ast::Arm| matches!(arm.names.as_slice(), [name] if name.text == "_");
         let subject = self.expr(written, None);
-        let Some((default, arms)) = arms.split_last().filter(|(last, _)| is_default(last) && last.guard.is_none()) else {
+        let Some((default, arms)) =
+            arms.split_last().filter(|(last, _)| is_default(last) && last.guard.is_none())
+        else {
             return self.fail(span, "a `match` ends with an arm `_ => ...`");
         };
         if arms.len() > rewarp_syntax::MAX_NESTING {
-            return self.fail(span, format!("a `match` may have {} arms", rewarp_syntax::MAX_NESTING));
+            return self
+                .fail(span, format!("a `match` may have {} arms", rewarp_syntax::MAX_NESTING));
         }
         let slot = self.conditionally(Self::new_slot);
         let check_arm = |checker: &mut Self, arm: &'a ast::Arm| {
             let test = (!is_default(arm)).then(|| {
                 let classes = checker.classes(&subject, &arm.names);
                 checker.narrow_to(written, &classes);
-                Expr { kind: ExprKind::Is(Box::new(Expr { kind: ExprKind::Slot(slot), span }), classes), span }
+                Expr {
+                    kind: ExprKind::Is(
+                        Box::new(Expr { kind: ExprKind::Slot(slot), span }),
+                        classes,
+                    ),
+                    span,
+                }
             });
             let guard = arm.guard.as_ref().map(|guard| {
                 let test = checker.expect(guard, &Ty::Bool);
                 checker.assume(guard, true);
                 test
             });
-            let both = |a, b| Expr { kind: ExprKind::Binary(BinaryOp::And, Box::new(a), Box::new(b)), span };
+            let both = |a, b| Expr {
+                kind: ExprKind::Binary(BinaryOp::And, Box::new(a), Box::new(b)),
+                span,
+            };
             let always = Expr { kind: ExprKind::Const(Const::Bool(true)), span };
-            (test.into_iter().chain(guard).reduce(both).unwrap_or(always), checker.expr(&arm.value, hint))
+            (
+                test.into_iter().chain(guard).reduce(both).unwrap_or(always),
+                checker.expr(&arm.value, hint),
+            )
         };
-        let arms = arms.iter().map(|arm| self.conditionally(|checker| check_arm(checker, arm))).collect();
+        let arms =
+            arms.iter().map(|arm| self.conditionally(|checker| check_arm(checker, arm))).collect();
         let default = self.conditionally(|checker| checker.expr(&default.value, hint));
         let chosen = self.choice(arms, default, hint, span);
-        Typed::new(ExprKind::Let(slot, Box::new(subject.expr), Box::new(chosen.expr)), chosen.ty, span)
+        Typed::new(
+            ExprKind::Let(slot, Box::new(subject.expr), Box::new(chosen.expr)),
+            chosen.ty,
+            span,
+        )
     }
 }
 

@@ -43,10 +43,16 @@ impl Signature<'_> {
     /// Whether results are worth remembering and safe to: the arguments hold something interned,
     /// and nothing that leads to the IR.
     fn is_cacheable(&self) -> bool {
-        let holds = |wanted: fn(&Ty) -> bool| self.params.iter().any(|param| param.ty.contains(&wanted));
+        let holds =
+            |wanted: fn(&Ty) -> bool| self.params.iter().any(|param| param.ty.contains(&wanted));
         !self.rewrites
             && holds(|ty| matches!(ty, Ty::Type | Ty::Attr(_)))
-            && !holds(|ty| matches!(ty, Ty::Op(_) | Ty::Value | Ty::Handle(_) | Ty::Function(_) | Ty::Parameter(_)))
+            && !holds(|ty| {
+                matches!(
+                    ty,
+                    Ty::Op(_) | Ty::Value | Ty::Handle(_) | Ty::Function(_) | Ty::Parameter(_)
+                )
+            })
     }
 }
 
@@ -54,14 +60,21 @@ impl<'a> Checker<'a> {
     pub(super) fn builtin_signature(&mut self, index: usize) -> Rc<Signature<'a>> {
         fn resolve(written: &TypeExpr) -> Ty {
             match &written.kind {
-                TypeKind::Named(name) => primitive(name).unwrap_or_else(|| Ty::Parameter(Symbol::new(name))),
+                TypeKind::Named(name) => {
+                    primitive(name).unwrap_or_else(|| Ty::Parameter(Symbol::new(name)))
+                }
                 _ => compose(written, &mut resolve),
             }
         }
         let builtin = self.environment.builtins[index];
         let signature = self.builtin_signatures.entry(index).or_insert_with(|| {
-            let head = rewarp_syntax::parse_signature(0, builtin.signature).expect("a test parses every builtin");
-            let parameter = |param: ast::Param| Parameter { name: param.name.text, ty: param.ty.as_ref().map_or(Ty::Never, resolve), default: None };
+            let head = rewarp_syntax::parse_signature(0, builtin.signature)
+                .expect("a test parses every builtin");
+            let parameter = |param: ast::Param| Parameter {
+                name: param.name.text,
+                ty: param.ty.as_ref().map_or(Ty::Never, resolve),
+                default: None,
+            };
             Rc::new(Signature {
                 generics: head.generics.iter().map(|name| Symbol::new(&name.text)).collect(),
                 result: head.result.as_ref().map_or(Ty::unit(), resolve),
@@ -73,14 +86,25 @@ impl<'a> Checker<'a> {
     }
 
     /// `expected` gives the types that a nested function leaves out.
-    fn signature(&mut self, function: &'a ast::Function, expected: Option<&FunctionTy>) -> Signature<'a> {
-        let generics: Vec<Symbol> = function.generics.iter().map(|name| Symbol::new(&name.text)).collect();
+    fn signature(
+        &mut self,
+        function: &'a ast::Function,
+        expected: Option<&FunctionTy>,
+    ) -> Signature<'a> {
+        let generics: Vec<Symbol> =
+            function.generics.iter().map(|name| Symbol::new(&name.text)).collect();
         self.cx.generics.extend(&generics);
         let mut params = Vec::new();
         for (index, param) in function.params.iter().enumerate() {
             let written = param.ty.as_ref().map(|ty| self.plain_type(ty));
-            let ty = written.or_else(|| expected?.params.get(index).cloned()).unwrap_or_else(|| self.untyped(param).ty);
-            params.push(Parameter { name: param.name.text.clone(), ty, default: param.default.as_ref() });
+            let ty = written
+                .or_else(|| expected?.params.get(index).cloned())
+                .unwrap_or_else(|| self.untyped(param).ty);
+            params.push(Parameter {
+                name: param.name.text.clone(),
+                ty,
+                default: param.default.as_ref(),
+            });
         }
         let result = match (&function.result, function.kind) {
             (Some(result), _) => self.plain_type(result),
@@ -92,7 +116,10 @@ impl<'a> Checker<'a> {
     }
 
     pub(super) fn untyped(&mut self, param: &ast::Param) -> Typed {
-        self.fail(param.name.span, format!("`{0}` needs a type, as in `{0}: Value`", param.name.text))
+        self.fail(
+            param.name.span,
+            format!("`{0}` needs a type, as in `{0}: Value`", param.name.text),
+        )
     }
 
     pub(super) fn top_level_function(&mut self, function: &'a ast::Function) -> FunctionId {
@@ -104,8 +131,12 @@ impl<'a> Checker<'a> {
             self.unchecked.push((id, function));
         }
         if function.kind == FunctionKind::Property {
-            if !matches!(signature.params.as_slice(), [a, b] if a.ty == Ty::op() && b.ty == Ty::op()) {
-                self.error(function.span, "a Property takes the module twice: `(before: Op, after: Op)`");
+            if !matches!(signature.params.as_slice(), [a, b] if a.ty == Ty::op() && b.ty == Ty::op())
+            {
+                self.error(
+                    function.span,
+                    "a Property takes the module twice: `(before: Op, after: Op)`",
+                );
             }
             self.program.properties.push(id);
         } else if signature.generics.is_empty() {
@@ -121,7 +152,12 @@ impl<'a> Checker<'a> {
     }
 
     /// Returns the result type.
-    pub(super) fn top_level_body(&mut self, id: FunctionId, function: &'a ast::Function, signature: &Signature<'a>) -> Ty {
+    pub(super) fn top_level_body(
+        &mut self,
+        id: FunctionId,
+        function: &'a ast::Function,
+        signature: &Signature<'a>,
+    ) -> Ty {
         self.cx.generics.clone_from(&signature.generics);
         let (mut checked, result, _) = self.body(function, signature, None);
         if signature.is_cacheable() {
@@ -129,13 +165,16 @@ impl<'a> Checker<'a> {
         }
         match (&function.initial, function.kind) {
             (Some(initial), FunctionKind::Analysis) => {
-                checked.evaluation = Evaluation::Analysis { initial: self.in_own_frame(initial, &result) };
+                checked.evaluation =
+                    Evaluation::Analysis { initial: self.in_own_frame(initial, &result) };
             }
             (None, FunctionKind::Analysis) => {
                 let problem = self.error(checked.span, "an Analysis needs a fact to start from");
                 problem.note("write `from VALUE` after its result type");
             }
-            (Some(initial), _) => _ = self.error(initial.span, "only an Analysis starts `from` a fact"),
+            (Some(initial), _) => {
+                _ = self.error(initial.span, "only an Analysis starts `from` a fact")
+            }
             (None, _) => {}
         }
         for param in &signature.params {
@@ -151,14 +190,25 @@ impl<'a> Checker<'a> {
     pub(super) fn in_own_frame(&mut self, value: &'a ast::Expr, wanted: &Ty) -> Expr {
         self.in_context(value.span.file as usize, |checker| {
             let expr = checker.expect(value, wanted);
-            if checker.frame().is_variable.is_empty() { expr } else { checker.outline("a default", expr, Evaluation::EachCall) }
+            if checker.frame().is_variable.is_empty() {
+                expr
+            } else {
+                checker.outline("a default", expr, Evaluation::EachCall)
+            }
         })
     }
 
     /// A call of a new function that has the present frame and gives `value`.
     pub(super) fn outline(&mut self, name: &str, value: Expr, evaluation: Evaluation) -> Expr {
         let (span, slots) = (value.span, self.frame().is_variable.len());
-        let function = Function { name: name.to_owned(), span, slots, body: vec![Stmt::Return(value)], evaluation, ..Function::default() };
+        let function = Function {
+            name: name.to_owned(),
+            span,
+            slots,
+            body: vec![Stmt::Return(value)],
+            evaluation,
+            ..Function::default()
+        };
         Expr { kind: ExprKind::Call(self.add_function(function), Vec::new()), span }
     }
 
@@ -167,25 +217,43 @@ impl<'a> Checker<'a> {
         if function.kind == FunctionKind::Constraint {
             return self.fail(function.span, "a Constraint can only be called");
         }
-        let expected = if let Some(Ty::Function(expected)) = hint.map(Ty::present) { Some(&**expected) } else { None };
+        let expected = if let Some(Ty::Function(expected)) = hint.map(Ty::present) {
+            Some(&**expected)
+        } else {
+            None
+        };
         let mut signature = self.signature(function, expected);
-        let (checked, result, frame) = self.body(function, &signature, expected.map(|expected| &expected.result));
+        let (checked, result, frame) =
+            self.body(function, &signature, expected.map(|expected| &expected.result));
         signature.result = result;
         let captured = frame.captures.into_iter().map(|(_, outside, _)| outside).collect();
-        Typed::new(ExprKind::Function(self.add_function(checked), captured), signature.as_value(), function.span)
+        Typed::new(
+            ExprKind::Function(self.add_function(checked), captured),
+            signature.as_value(),
+            function.span,
+        )
     }
 
-    fn body(&mut self, function: &'a ast::Function, signature: &Signature<'a>, hint: Option<&Ty>) -> (Function, Ty, Frame) {
+    fn body(
+        &mut self,
+        function: &'a ast::Function,
+        signature: &Signature<'a>,
+        hint: Option<&Ty>,
+    ) -> (Function, Ty, Frame) {
         let span = function.name.as_ref().map_or(function.span, |name| name.span);
         let name = function.name.as_ref().map_or("fn", |name| &name.text).to_owned();
-        let result = Some(&signature.result).filter(|ty| **ty != Ty::Never).or(hint.filter(|ty| ty.is_complete())).cloned();
+        let result = Some(&signature.result)
+            .filter(|ty| **ty != Ty::Never)
+            .or(hint.filter(|ty| ty.is_complete()))
+            .cloned();
         self.cx.frames.push(Frame { result, ..Frame::default() });
-        let body = self.in_mode(if signature.rewrites { Mode::Rewrite } else { Mode::Pure }, |checker| {
-            for (written, param) in function.params.iter().zip(&signature.params) {
-                checker.declare_slot(&written.name, param.ty.clone(), false);
-            }
-            checker.native_or(function).map(|body| checker.statements(body)).unwrap_or_default()
-        });
+        let body =
+            self.in_mode(if signature.rewrites { Mode::Rewrite } else { Mode::Pure }, |checker| {
+                for (written, param) in function.params.iter().zip(&signature.params) {
+                    checker.declare_slot(&written.name, param.ty.clone(), false);
+                }
+                checker.native_or(function).map(|body| checker.statements(body)).unwrap_or_default()
+            });
         let mut frame = self.cx.frames.pop().unwrap_or_default();
         let result = frame.result.take().or(frame.returned.take()).unwrap_or(Ty::Never);
         if !result.fits(&Ty::unit()) && function.body.as_deref().is_some_and(may_reach_end) {

@@ -29,8 +29,12 @@ pub(super) enum Meaning {
 
 fn name_of(item: &ast::Item) -> Option<&Name> {
     match &item.kind {
-        ItemKind::Pattern(ast::Pattern { name, .. }) | ItemKind::Function(ast::Function { name, .. }) => name.as_ref(),
-        ItemKind::Constant { name, .. } | ItemKind::Option { name, .. } | ItemKind::Alias { name, .. } | ItemKind::Pass { name, .. } => Some(name),
+        ItemKind::Pattern(ast::Pattern { name, .. })
+        | ItemKind::Function(ast::Function { name, .. }) => name.as_ref(),
+        ItemKind::Constant { name, .. }
+        | ItemKind::Option { name, .. }
+        | ItemKind::Alias { name, .. }
+        | ItemKind::Pass { name, .. } => Some(name),
         _ => None,
     }
 }
@@ -41,7 +45,8 @@ impl<'a> Checker<'a> {
         let mut order = Vec::new();
         self.list_items(0, &mut vec![false; self.files.len()], &mut order);
         for &id in &order {
-            let trusted = id.file != 0 && self.files[id.file].origin.built_in && !self.environment.thorough;
+            let trusted =
+                id.file != 0 && self.files[id.file].origin.built_in && !self.environment.thorough;
             let on_demand = match &self.item(id).kind {
                 ItemKind::Function(function) => function.kind != FunctionKind::Property,
                 ItemKind::Constant { .. } | ItemKind::Alias { .. } => true,
@@ -55,7 +60,9 @@ impl<'a> Checker<'a> {
         self.check_tests_and_hints(&order);
         while let Some((id, function)) = self.unchecked.pop() {
             let signature = self.signatures[&id].clone();
-            self.in_context(function.span.file as usize, |checker| checker.top_level_body(id, function, &signature));
+            self.in_context(function.span.file as usize, |checker| {
+                checker.top_level_body(id, function, &signature)
+            });
         }
     }
 
@@ -65,7 +72,8 @@ impl<'a> Checker<'a> {
             let Some(name) = name_of(item) else { continue };
             if let Some(first) = names.insert(name.text.as_str(), ItemId { file, index }) {
                 let first = self.name_span(first);
-                self.error(name.span, format!("`{}` is defined twice", name.text)).related(first, "first here");
+                self.error(name.span, format!("`{}` is defined twice", name.text))
+                    .related(first, "first here");
             }
         }
         self.names.push(names);
@@ -136,8 +144,12 @@ impl<'a> Checker<'a> {
                 Meaning::Other
             }
             ItemKind::Function(function) => Meaning::Function(checker.top_level_function(function)),
-            ItemKind::Constant { name, ty, value } => Meaning::Value(checker.constant(name, ty.as_ref(), value)),
-            ItemKind::Option { name, ty, choices, default } => Meaning::Value(checker.option(name, ty.as_ref(), choices, default)),
+            ItemKind::Constant { name, ty, value } => {
+                Meaning::Value(checker.constant(name, ty.as_ref(), value))
+            }
+            ItemKind::Option { name, ty, choices, default } => {
+                Meaning::Value(checker.option(name, ty.as_ref(), choices, default))
+            }
             ItemKind::Alias { ty, .. } => Meaning::Type(checker.plain_type(ty)),
             _ => Meaning::Other,
         });
@@ -149,12 +161,18 @@ impl<'a> Checker<'a> {
     pub(super) fn item_value(&mut self, id: ItemId, span: Span) -> Typed {
         let meaning = match (&self.item(id).kind, self.as_constraint(id)) {
             (_, Some(_)) => return self.fail(span, "a Constraint can only be called"),
-            (ItemKind::Function(_) | ItemKind::Constant { .. } | ItemKind::Option { .. }, _) => self.meaning(id, span),
+            (ItemKind::Function(_) | ItemKind::Constant { .. } | ItemKind::Option { .. }, _) => {
+                self.meaning(id, span)
+            }
             _ => return self.fail(span, format!("`{}` is not a value", self.program.text(span))),
         };
         let value = match meaning {
             Meaning::Value(value) => value.at(span),
-            Meaning::Function(function) => Typed::new(ExprKind::Function(function, Vec::new()), self.signatures[&function].as_value(), span),
+            Meaning::Function(function) => Typed::new(
+                ExprKind::Function(function, Vec::new()),
+                self.signatures[&function].as_value(),
+                span,
+            ),
             _ => Typed::error(span),
         };
         self.refer(span, &value.ty, Referent::Defined(self.name_span(id)));
@@ -163,34 +181,63 @@ impl<'a> Checker<'a> {
 
     pub(super) fn as_constraint(&self, id: ItemId) -> Option<&'a ast::Function> {
         match &self.item(id).kind {
-            ItemKind::Function(function) if function.kind == FunctionKind::Constraint => Some(function),
+            ItemKind::Function(function) if function.kind == FunctionKind::Constraint => {
+                Some(function)
+            }
             _ => None,
         }
     }
 
-    fn constant(&mut self, name: &Name, ty: Option<&'a ast::TypeExpr>, value: &'a ast::Expr) -> Typed {
+    fn constant(
+        &mut self,
+        name: &Name,
+        ty: Option<&'a ast::TypeExpr>,
+        value: &'a ast::Expr,
+    ) -> Typed {
         let value = match ty.map(|ty| self.plain_type(ty)) {
             Some(ty) => Typed { expr: self.expect(value, &ty), ty },
             None => self.expr(value, None),
         };
         match value.expr.kind {
             ExprKind::Const(_) => value,
-            _ => Typed { expr: self.outline(&name.text, value.expr, Evaluation::Cached), ty: value.ty },
+            _ => Typed {
+                expr: self.outline(&name.text, value.expr, Evaluation::Cached),
+                ty: value.ty,
+            },
         }
     }
 
-    fn option(&mut self, name: &Name, ty: Option<&'a ast::TypeExpr>, choices: &[Name], default: &ast::Expr) -> Typed {
+    fn option(
+        &mut self,
+        name: &Name,
+        ty: Option<&'a ast::TypeExpr>,
+        choices: &[Name],
+        default: &ast::Expr,
+    ) -> Typed {
         let ty = ty.map_or(Ty::String, |ty| self.plain_type(ty));
         if !matches!(ty, Ty::Int | Ty::Float | Ty::Bool | Ty::String | Ty::Never) {
-            return self.fail(name.span, format!("an option is an Int, a Float, a Bool or a String, not `{ty}`"));
+            return self.fail(
+                name.span,
+                format!("an option is an Int, a Float, a Bool or a String, not `{ty}`"),
+            );
         }
         let choices = choices.iter().map(|choice| choice.text.clone()).collect();
-        let mut option = RuleOption { name: name.text.clone(), span: name.span, ty, choices, default: Const::None };
-        match literal_text(default).ok_or("a default is a literal".to_owned()).and_then(|text| option.parse(&text)) {
+        let mut option = RuleOption {
+            name: name.text.clone(),
+            span: name.span,
+            ty,
+            choices,
+            default: Const::None,
+        };
+        match literal_text(default)
+            .ok_or("a default is a literal".to_owned())
+            .and_then(|text| option.parse(&text))
+        {
             Ok(value) => option.default = value,
             Err(message) => _ = self.error(default.span, message),
         }
-        let value = Typed::new(ExprKind::Option(self.program.options.len()), option.ty.clone(), name.span);
+        let value =
+            Typed::new(ExprKind::Option(self.program.options.len()), option.ty.clone(), name.span);
         self.program.options.push(option);
         value
     }

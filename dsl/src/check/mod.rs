@@ -95,7 +95,12 @@ struct Checker<'a> {
     cx: Context<'a>,
 }
 
-pub(crate) fn check<'a>(files: &'a [Loaded], registry: Registry, environment: &'a Environment<'a>, problems: &'a mut Problems) -> Program {
+pub(crate) fn check<'a>(
+    files: &'a [Loaded],
+    registry: Registry,
+    environment: &'a Environment<'a>,
+    problems: &'a mut Problems,
+) -> Program {
     let mut builtins: FxHashMap<_, Vec<_>> = FxHashMap::default();
     for (index, builtin) in environment.builtins.iter().enumerate() {
         builtins.entry(builtin.name()).or_default().push(index);

@@ -24,21 +24,43 @@ impl<'a> Checker<'a> {
         let (slot, ty) = (self.new_slot(), classes.op_type());
         let specs = self.specs(&ty);
         if let (Some(first), Some(last)) = (op.names.first(), op.names.last()) {
-            self.relate(RelationKind::Test { slot, test: Test::Is(classes) }, Span { end: last.span.end, ..first.span });
+            self.relate(
+                RelationKind::Test { slot, test: Test::Is(classes) },
+                Span { end: last.span.end, ..first.span },
+            );
         }
         if let Some(operands) = &op.operands {
             let entries = self.value_entries(operands);
-            self.match_list(slot, Access::Operand, entries, shared_groups(&specs, |spec| &spec.operands), span);
+            self.match_list(
+                slot,
+                Access::Operand,
+                entries,
+                shared_groups(&specs, |spec| &spec.operands),
+                span,
+            );
         }
         for entry in &op.attrs {
             match entry {
-                AttrEntry::Named(name, value) => self.match_attr(slot, &specs, name, value.as_ref()),
-                AttrEntry::Spread(other) => _ = self.error(other.span, "`..` copies attributes to a new op; a match names those it wants"),
+                AttrEntry::Named(name, value) => {
+                    self.match_attr(slot, &specs, name, value.as_ref())
+                }
+                AttrEntry::Spread(other) => {
+                    _ = self.error(
+                        other.span,
+                        "`..` copies attributes to a new op; a match names those it wants",
+                    )
+                }
             }
         }
         if let Some(results) = &op.results {
             let entries = results.iter().map(|ty| self.type_entry(ty)).collect();
-            self.match_list(slot, Access::Result, entries, shared_groups(&specs, |spec| &spec.results), span);
+            self.match_list(
+                slot,
+                Access::Result,
+                entries,
+                shared_groups(&specs, |spec| &spec.results),
+                span,
+            );
         }
         for (index, region) in op.regions.iter().enumerate() {
             self.match_region(slot, index, region);
@@ -50,7 +72,8 @@ impl<'a> Checker<'a> {
         let mut entries = Vec::new();
         for expr in written {
             match &expr.kind {
-                Syntax::Call(callee, arguments) if matches!(&callee.kind, Syntax::Name(name) if name == "either" && self.find_item(name, self.cx.file).is_none()) => {
+                Syntax::Call(callee, arguments) if matches!(&callee.kind, Syntax::Name(name) if name == "either" && self.find_item(name, self.cx.file).is_none()) =>
+                {
                     entries.extend(self.either(arguments, expr.span));
                 }
                 _ => {
@@ -63,14 +86,25 @@ impl<'a> Checker<'a> {
     }
 
     fn value_entry(&mut self, value: Typed) -> Entry {
-        let has_one_result = |spec: &&OpSpec| matches!(spec.results.as_slice(), [ValueSpec { arity: Arity::One | Arity::Optional, .. }]);
+        let has_one_result = |spec: &&OpSpec| {
+            matches!(
+                spec.results.as_slice(),
+                [ValueSpec { arity: Arity::One | Arity::Optional, .. }]
+            )
+        };
         let specs = self.specs(&value.ty);
         let is_op = matches!(value.ty.present(), Ty::Op(_));
         // A trait or a computed op is not PDLL, and so need not follow its rule.
-        let is_pdll_op = is_op && (value.ty.present() != &Ty::op() || self.files[self.cx.file].is_pdll());
-        let is_range = matches!(value.ty.present(), Ty::List(_)) || (is_pdll_op && (specs.is_empty() || !specs.iter().all(has_one_result)));
+        let is_pdll_op =
+            is_op && (value.ty.present() != &Ty::op() || self.files[self.cx.file].is_pdll());
+        let is_range = matches!(value.ty.present(), Ty::List(_))
+            || (is_pdll_op && (specs.is_empty() || !specs.iter().all(has_one_result)));
         let wanted = if is_range { Ty::list(Ty::Value) } else { Ty::Value };
-        Entry { value: Typed { expr: self.convert(value, &wanted), ty: wanted }, is_range, is_bare_op: is_op && is_range }
+        Entry {
+            value: Typed { expr: self.convert(value, &wanted), ty: wanted },
+            is_range,
+            is_bare_op: is_op && is_range,
+        }
     }
 
     /// Two operands in either order.
@@ -85,7 +119,11 @@ impl<'a> Checker<'a> {
         });
         let from = [self.new_slot(), self.new_slot()];
         self.relate(RelationKind::Either { from, to }, span);
-        let entry = |slot| Entry { value: Typed::new(ExprKind::Slot(slot), Ty::Value, span), is_range: false, is_bare_op: false };
+        let entry = |slot| Entry {
+            value: Typed::new(ExprKind::Slot(slot), Ty::Value, span),
+            is_range: false,
+            is_bare_op: false,
+        };
         from.map(entry).into()
     }
 
@@ -94,16 +132,29 @@ impl<'a> Checker<'a> {
         let ty = self.expr(written, Some(&Ty::Type));
         let is_range = matches!(ty.ty.present(), Ty::List(_));
         let wanted = if is_range { Ty::list(Ty::Type) } else { Ty::Type };
-        let (results, ty) = (self.new_slot(), Typed { expr: self.convert(ty, &wanted), ty: wanted });
+        let (results, ty) =
+            (self.new_slot(), Typed { expr: self.convert(ty, &wanted), ty: wanted });
         self.relate_part(results, Access::Type, ty);
-        Entry { value: Typed::new(ExprKind::Slot(results), Ty::Never, written.span), is_range, is_bare_op: false }
+        Entry {
+            value: Typed::new(ExprKind::Slot(results), Ty::Never, written.span),
+            is_range,
+            is_bare_op: false,
+        }
     }
 
     /// With as many entries as the op has declared groups, each is one group. Otherwise they go
     /// by position, and a range takes the rest.
-    fn match_list(&mut self, owner: Slot, side: fn(Select) -> Access, entries: Vec<Entry>, groups: Option<&[ValueSpec]>, span: Span) {
+    fn match_list(
+        &mut self,
+        owner: Slot,
+        side: fn(Select) -> Access,
+        entries: Vec<Entry>,
+        groups: Option<&[ValueSpec]>,
+        span: Span,
+    ) {
         let by_group = groups.is_some_and(|groups| groups.len() == entries.len());
-        let is_fixed = groups.is_some_and(|groups| groups.iter().all(|group| group.arity == Arity::One));
+        let is_fixed =
+            groups.is_some_and(|groups| groups.iter().all(|group| group.arity == Arity::One));
         let first_range = entries.iter().position(|entry| entry.is_range);
         let count = entries.iter().filter(|entry| !entry.is_range).count();
         if let Some(groups) = groups.filter(|_| !by_group) {
@@ -111,7 +162,13 @@ impl<'a> Checker<'a> {
             let is_bounded = groups.iter().all(|group| group.arity != Arity::Variadic);
             if (first_range.is_none() && count < least) || (is_bounded && count > groups.len()) {
                 let names: Vec<_> = groups.iter().map(|group| group.name.as_str()).collect();
-                self.problems.warning(span, format!("this can never match: the op has ({}), and the pattern lists {count}", names.join(", ")));
+                self.problems.warning(
+                    span,
+                    format!(
+                        "this can never match: the op has ({}), and the pattern lists {count}",
+                        names.join(", ")
+                    ),
+                );
             }
         }
         if !by_group && (first_range.is_none() || count > 0) {
@@ -121,7 +178,10 @@ impl<'a> Checker<'a> {
         let length = entries.len();
         for (index, entry) in entries.into_iter().enumerate() {
             if entry.is_bare_op && index + 1 < length && !by_group {
-                let warning = self.problems.warning(entry.value.span(), "this op stands for all its results, and so for all the operands from here on");
+                let warning = self.problems.warning(
+                    entry.value.span(),
+                    "this op stands for all its results, and so for all the operands from here on",
+                );
                 warning.note("write `.0` after it to mean its first result");
             }
             let single = !entry.is_range;
@@ -136,7 +196,13 @@ impl<'a> Checker<'a> {
         }
     }
 
-    fn match_attr(&mut self, op: Slot, specs: &[&'static OpSpec], name: &Name, value: Option<&'a ast::Expr>) {
+    fn match_attr(
+        &mut self,
+        op: Slot,
+        specs: &[&'static OpSpec],
+        name: &Name,
+        value: Option<&'a ast::Expr>,
+    ) {
         let field = self.attr_field(specs, name);
         let access = Access::Attr(Symbol::new(&name.text));
         let unit = Typed::constant(Const::Attr(Attr::unit()), Ty::attr(), name.span);
@@ -145,7 +211,9 @@ impl<'a> Checker<'a> {
         if value.ty.fits(&Ty::attr()) {
             return self.relate_part(op, access, value);
         }
-        let Some(codec) = field.and_then(|field| codec_of(&field.kind)).or_else(|| codec_for(&value.ty)) else {
+        let Some(codec) =
+            field.and_then(|field| codec_of(&field.kind)).or_else(|| codec_for(&value.ty))
+        else {
             self.unfit(&value, "cannot be an attribute");
             return;
         };
@@ -165,7 +233,8 @@ impl<'a> Checker<'a> {
             && spec.attr_of(case).is_none()
         {
             let cases: Vec<_> = spec.cases.iter().map(|case| case.0.as_str()).collect();
-            self.error(value.span(), format!("`{case}` is not one of {}", cases.join(", "))).suggest(case, &cases);
+            self.error(value.span(), format!("`{case}` is not one of {}", cases.join(", ")))
+                .suggest(case, &cases);
         }
     }
 
@@ -183,14 +252,19 @@ impl<'a> Checker<'a> {
                 let terminator = Typed { expr: self.expect(terminator, &Ty::op()), ty: Ty::op() };
                 self.relate_part(block, Access::Terminator, terminator);
             }
-            Some((last, _)) => _ = self.error(last.span, "a matched body ends with the op that ends the block"),
+            Some((last, _)) => {
+                _ = self.error(last.span, "a matched body ends with the op that ends the block")
+            }
             None => {}
         }
     }
 }
 
 /// The declared groups, if the alternatives agree on them.
-fn shared_groups(specs: &[&'static OpSpec], groups: fn(&OpSpec) -> &Vec<ValueSpec>) -> Option<&'static [ValueSpec]> {
+fn shared_groups(
+    specs: &[&'static OpSpec],
+    groups: fn(&OpSpec) -> &Vec<ValueSpec>,
+) -> Option<&'static [ValueSpec]> {
     let arities = |spec: &&'static OpSpec| groups(spec).iter().map(|group| group.arity);
     let first = specs.first()?;
     specs.iter().all(|spec| arities(spec).eq(arities(first))).then(|| groups(first).as_slice())

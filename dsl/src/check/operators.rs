@@ -9,27 +9,51 @@ use crate::ty::Ty;
 impl<'a> Checker<'a> {
     pub(super) fn unary(&mut self, operator: UnaryOp, operand: &'a ast::Expr, span: Span) -> Typed {
         if operator == UnaryOp::Not {
-            return Typed::new(ExprKind::Not(Box::new(self.expect(operand, &Ty::Bool))), Ty::Bool, span);
+            return Typed::new(
+                ExprKind::Not(Box::new(self.expect(operand, &Ty::Bool))),
+                Ty::Bool,
+                span,
+            );
         }
         let value = Self::required(self.expr(operand, None));
         match (&value.expr.kind, &value.ty) {
-            (&ExprKind::Const(Const::Int(int)), _) if int != i64::MIN => Typed::constant(Const::Int(-int), Ty::Int, span),
-            (&ExprKind::Const(Const::Float(float)), _) => Typed::constant(Const::Float(-float), Ty::Float, span),
-            (_, Ty::Int | Ty::Float) => Typed::new(ExprKind::Negate(Box::new(value.expr)), value.ty, span),
+            (&ExprKind::Const(Const::Int(int)), _) if int != i64::MIN => {
+                Typed::constant(Const::Int(-int), Ty::Int, span)
+            }
+            (&ExprKind::Const(Const::Float(float)), _) => {
+                Typed::constant(Const::Float(-float), Ty::Float, span)
+            }
+            (_, Ty::Int | Ty::Float) => {
+                Typed::new(ExprKind::Negate(Box::new(value.expr)), value.ty, span)
+            }
             _ => self.unfit(&value, "cannot be negated"),
         }
     }
 
-    pub(super) fn binary(&mut self, operator: BinaryOp, left: &'a ast::Expr, right: &'a ast::Expr, hint: Option<&Ty>, span: Span) -> Typed {
+    pub(super) fn binary(
+        &mut self,
+        operator: BinaryOp,
+        left: &'a ast::Expr,
+        right: &'a ast::Expr,
+        hint: Option<&Ty>,
+        span: Span,
+    ) -> Typed {
         use BinaryOp::*;
         let (left, right, ty) = match operator {
             And | Or => {
                 let first = self.expect(left, &Ty::Bool);
-                (first, self.assuming(left, operator == And, |checker| checker.expect(right, &Ty::Bool)), Ty::Bool)
+                (
+                    first,
+                    self.assuming(left, operator == And, |checker| {
+                        checker.expect(right, &Ty::Bool)
+                    }),
+                    Ty::Bool,
+                )
             }
             Range => (self.expect(left, &Ty::Int), self.expect(right, &Ty::Int), Ty::list(Ty::Int)),
             In => {
-                let (member, collection) = (self.expr(left, None), Self::required(self.expr(right, None)));
+                let (member, collection) =
+                    (self.expr(left, None), Self::required(self.expr(right, None)));
                 let wanted = match &collection.ty {
                     Ty::List(element) => (**element).clone(),
                     Ty::Map(entry) => entry.0.clone(),
@@ -40,13 +64,18 @@ impl<'a> Checker<'a> {
             OrElse => {
                 let first = self.expr(left, hint);
                 if !matches!(first.ty, Ty::Optional(_) | Ty::Never) {
-                    self.problems.warning(first.span(), format!("a `{}` is never `none`", first.ty));
+                    self.problems
+                        .warning(first.span(), format!("a `{}` is never `none`", first.ty));
                 }
                 self.conditionally(|checker| {
                     let present = Typed::constant(Const::None, first.ty.present().clone(), span);
                     let fallback = checker.expr(right, hint.or(Some(&present.ty)));
                     let ty = Self::common_type([&present, &fallback], hint);
-                    (checker.convert(first, &ty.clone().optional()), checker.convert(fallback, &ty), ty)
+                    (
+                        checker.convert(first, &ty.clone().optional()),
+                        checker.convert(fallback, &ty),
+                        ty,
+                    )
                 })
             }
             _ => {
@@ -60,15 +89,25 @@ impl<'a> Checker<'a> {
                 if !applies(operator, &common) {
                     return self.fail(span, format!("this operator does not apply to `{common}`"));
                 }
-                let compares = is_equality || matches!(operator, Less | LessEqual | Greater | GreaterEqual);
-                (self.convert(first, &common), self.convert(second, &common), if compares { Ty::Bool } else { common })
+                let compares =
+                    is_equality || matches!(operator, Less | LessEqual | Greater | GreaterEqual);
+                (
+                    self.convert(first, &common),
+                    self.convert(second, &common),
+                    if compares { Ty::Bool } else { common },
+                )
             }
         };
         Typed::new(ExprKind::Binary(operator, Box::new(left), Box::new(right)), ty, span)
     }
 
     /// Checks code that only runs if the condition came out as `holds`.
-    pub(super) fn assuming<T>(&mut self, condition: &'a ast::Expr, holds: bool, check: impl FnOnce(&mut Self) -> T) -> T {
+    pub(super) fn assuming<T>(
+        &mut self,
+        condition: &'a ast::Expr,
+        holds: bool,
+        check: impl FnOnce(&mut Self) -> T,
+    ) -> T {
         self.conditionally(|checker| {
             checker.assume(condition, holds);
             check(checker)
@@ -78,9 +117,12 @@ impl<'a> Checker<'a> {
     /// Narrows the variables that a checked condition tests with `is`, for the rest of the block.
     pub(super) fn assume(&mut self, condition: &'a ast::Expr, holds: bool) {
         match (&condition.kind, holds) {
-            (Syntax::Is(subject, names), true) => self.narrow_to(subject, &Classes::as_written(names)),
+            (Syntax::Is(subject, names), true) => {
+                self.narrow_to(subject, &Classes::as_written(names))
+            }
             (Syntax::Unary(UnaryOp::Not, inner), _) => self.assume(inner, !holds),
-            (Syntax::Binary(BinaryOp::And, left, right), true) | (Syntax::Binary(BinaryOp::Or, left, right), false) => {
+            (Syntax::Binary(BinaryOp::And, left, right), true)
+            | (Syntax::Binary(BinaryOp::Or, left, right), false) => {
                 self.assume(left, holds);
                 self.assume(right, holds);
             }
@@ -90,7 +132,9 @@ impl<'a> Checker<'a> {
 
     pub(super) fn narrow_to(&mut self, subject: &ast::Expr, classes: &Classes) {
         let Syntax::Name(name) = &subject.kind else { return };
-        let Some(local) = self.find_local(name).filter(|_| classes.traits.is_empty()) else { return };
+        let Some(local) = self.find_local(name).filter(|_| classes.traits.is_empty()) else {
+            return;
+        };
         match local.ty() {
             Some(Ty::Op(_)) => self.narrow(local, classes.op_type()),
             Some(Ty::Attr(_)) => self.narrow(local, Ty::Attr(classes.names.as_slice().into())),

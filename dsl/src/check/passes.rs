@@ -40,9 +40,16 @@ impl<'a> Checker<'a> {
         }
         passes.retain(|(id, _)| id.file == 0);
         if passes.is_empty() && !self.program.patterns.is_empty() {
-            let rules = DecisionTree::new(&self.program.patterns, (0..self.program.patterns.len()).collect());
+            let rules = DecisionTree::new(
+                &self.program.patterns,
+                (0..self.program.patterns.len()).collect(),
+            );
             let span = self.program.patterns[0].span;
-            self.program.phases.push(Phase { label: "greedy".to_owned(), span, kind: PhaseKind::Greedy(rules) });
+            self.program.phases.push(Phase {
+                label: "greedy".to_owned(),
+                span,
+                kind: PhaseKind::Greedy(rules),
+            });
         }
         passes.retain(|(id, _)| !expansion.used.contains(id));
         self.program.phases.extend(passes.into_iter().flat_map(|(_, phases)| phases));
@@ -51,7 +58,8 @@ impl<'a> Checker<'a> {
     fn pass(&mut self, id: ItemId, expansion: &mut Expansion) -> Vec<Phase> {
         let ItemKind::Pass { name, phases } = &self.item(id).kind else { return Vec::new() };
         if expansion.active.contains(&id) {
-            self.error(name.span, format!("the pass `{}` runs itself", name.text)).note("use `repeat { ... }`");
+            self.error(name.span, format!("the pass `{}` runs itself", name.text))
+                .note("use `repeat { ... }`");
             return Vec::new();
         }
         expansion.active.push(id);
@@ -60,7 +68,12 @@ impl<'a> Checker<'a> {
         phases
     }
 
-    fn phases(&mut self, written: &'a [ast::Phase], pass: &Name, expansion: &mut Expansion) -> Vec<Phase> {
+    fn phases(
+        &mut self,
+        written: &'a [ast::Phase],
+        pass: &Name,
+        expansion: &mut Expansion,
+    ) -> Vec<Phase> {
         let mut phases = Vec::new();
         for phase in written {
             expansion.phases += 1;
@@ -72,13 +85,23 @@ impl<'a> Checker<'a> {
             let names = phase.words.last().into_iter().chain(&phase.more);
             let kind = match (words.as_slice(), &phase.nested) {
                 (["greedy", _], None) => PhaseKind::Greedy(self.rule_set(names, expansion)),
-                (["once", _] | ["once", "reverse", _], None) => PhaseKind::Once { rules: self.rule_set(names, expansion), reverse: words.len() == 3 },
+                (["once", _] | ["once", "reverse", _], None) => PhaseKind::Once {
+                    rules: self.rule_set(names, expansion),
+                    reverse: words.len() == 3,
+                },
                 (["cse"], None) if phase.more.is_empty() => PhaseKind::Cse,
-                (["repeat"], Some(nested)) => PhaseKind::Repeat(self.phases(nested, pass, expansion)),
+                (["repeat"], Some(nested)) => {
+                    PhaseKind::Repeat(self.phases(nested, pass, expansion))
+                }
                 (["run", _], None) => {
                     for name in names {
                         match self.member(name, expansion) {
-                            Some(Member::Pattern(_)) => _ = self.error(name.span, "`run` takes a pass; a pattern goes in `greedy` or `once`"),
+                            Some(Member::Pattern(_)) => {
+                                _ = self.error(
+                                    name.span,
+                                    "`run` takes a pass; a pattern goes in `greedy` or `once`",
+                                )
+                            }
                             Some(Member::Pass(inner)) => phases.extend(inner),
                             None => {}
                         }
@@ -91,18 +114,28 @@ impl<'a> Checker<'a> {
                 }
             };
             let more = if phase.more.is_empty() { "" } else { ", ..." };
-            phases.push(Phase { label: format!("{}: {}{more}", pass.text, words.join(" ")), span: phase.span, kind });
+            phases.push(Phase {
+                label: format!("{}: {}{more}", pass.text, words.join(" ")),
+                span: phase.span,
+                kind,
+            });
         }
         phases
     }
 
     /// A pass among the names stands for all the patterns in it.
-    fn rule_set(&mut self, names: impl Iterator<Item = &'a Name>, expansion: &mut Expansion) -> DecisionTree {
+    fn rule_set(
+        &mut self,
+        names: impl Iterator<Item = &'a Name>,
+        expansion: &mut Expansion,
+    ) -> DecisionTree {
         let mut patterns = Vec::new();
         for name in names {
             match self.member(name, expansion) {
                 Some(Member::Pattern(pattern)) => patterns.push(pattern),
-                Some(Member::Pass(phases)) => phases.iter().for_each(|phase| phase.collect_patterns(&mut patterns)),
+                Some(Member::Pass(phases)) => {
+                    phases.iter().for_each(|phase| phase.collect_patterns(&mut patterns))
+                }
                 None => {}
             }
         }
@@ -129,7 +162,8 @@ impl<'a> Checker<'a> {
         }
         if !self.files[file].has_syntax_errors {
             let known = self.item_names(file);
-            self.error(name.span, format!("there is no pattern or pass `{}`", name.text)).suggest(&name.text, &known);
+            self.error(name.span, format!("there is no pattern or pass `{}`", name.text))
+                .suggest(&name.text, &known);
         }
         None
     }

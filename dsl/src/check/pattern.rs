@@ -20,13 +20,16 @@ impl<'a> Checker<'a> {
         let errors = self.problems.errors;
         let keyword = Span { end: span.start + "Pattern".len() as u32, ..span };
         let head = written.name.as_ref().map_or(keyword, |name| name.span);
-        let name = written.name.as_ref().map_or_else(|| self.place_name(span), |name| name.text.clone());
+        let name =
+            written.name.as_ref().map_or_else(|| self.place_name(span), |name| name.text.clone());
         let mut pattern = Pattern { name, span: head, ..Pattern::default() };
         self.metadata(&written.metadata, &mut pattern);
 
         self.cx.mode = Mode::Match;
         self.frame().result = Some(Ty::unit());
-        let (matching, rest) = written.body.split_at(written.body.iter().position(is_change).unwrap_or(written.body.len()));
+        let (matching, rest) = written
+            .body
+            .split_at(written.body.iter().position(is_change).unwrap_or(written.body.len()));
         matching.iter().for_each(|statement| self.match_statement(statement));
         let is_whole = !self.files[self.cx.file].has_syntax_errors;
         if let Some(late) = rest.get(1) {
@@ -56,21 +59,31 @@ impl<'a> Checker<'a> {
                 self.error(name.span, format!("`{}` is given twice", name.text));
             }
             match (name.text.as_str(), value) {
-                ("benefit", Some(ast::Expr { kind: ast::ExprKind::Int(benefit), .. })) => pattern.benefit = *benefit,
+                ("benefit", Some(ast::Expr { kind: ast::ExprKind::Int(benefit), .. })) => {
+                    pattern.benefit = *benefit
+                }
                 // As in MLIR's greedy driver, a rule applies to its own output with or without it.
                 ("recursion", None) => {}
                 ("cheaper", Some(price)) => {
-                    let wanted = FunctionTy { rewrites: false, params: vec![Ty::op()], result: Ty::Float };
+                    let wanted =
+                        FunctionTy { rewrites: false, params: vec![Ty::op()], result: Ty::Float };
                     pattern.cheaper = Some(self.in_own_frame(price, &Ty::Function(wanted.into())));
                 }
-                _ => _ = self.error(name.span, "expected `benefit(INTEGER)`, `recursion` or `cheaper(PRICE)`"),
+                _ => {
+                    _ = self.error(
+                        name.span,
+                        "expected `benefit(INTEGER)`, `recursion` or `cheaper(PRICE)`",
+                    )
+                }
             }
         }
     }
 
     fn root_and_rewrite(&mut self, change: &'a ast::Stmt, pattern: &mut Pattern) {
         let (root, guard) = match &change.kind {
-            StmtKind::Erase { op, guard } | StmtKind::Replace { op, guard, .. } => (op, guard.as_ref()),
+            StmtKind::Erase { op, guard } | StmtKind::Replace { op, guard, .. } => {
+                (op, guard.as_ref())
+            }
             StmtKind::Rewrite { op, .. } => (op, None),
             _ => return,
         };
@@ -89,7 +102,8 @@ impl<'a> Checker<'a> {
             }
         }
         self.cx.mode = Mode::Rewrite;
-        pattern.rewrite = vec![self.change(change, Expr { kind: ExprKind::Slot(pattern.root), span: root.span })];
+        pattern.rewrite =
+            vec![self.change(change, Expr { kind: ExprKind::Slot(pattern.root), span: root.span })];
     }
 
     fn schedule(&mut self, root: Slot, head: Span) -> Vec<Step> {
@@ -99,15 +113,25 @@ impl<'a> Checker<'a> {
         }
         let mut scheduler = Scheduler::new(&self.cx.frames[0].is_variable, root);
         let steps = scheduler.schedule(std::mem::take(&mut self.cx.relations));
-        let is_op = |relation: &&Relation| matches!(relation.kind, RelationKind::Test { test: Test::Is(_), .. });
-        let unbound = self.cx.declared.iter().find(|(local, slot)| !scheduler.bound[*slot] && local.used.get());
+        let is_op = |relation: &&Relation| {
+            matches!(relation.kind, RelationKind::Test { test: Test::Is(_), .. })
+        };
+        let unbound = self
+            .cx
+            .declared
+            .iter()
+            .find(|(local, slot)| !scheduler.bound[*slot] && local.used.get());
         match (scheduler.stranded.iter().find(is_op), unbound, scheduler.stranded.first()) {
             (None, Some((local, _)), _) => {
-                let message = format!("this pattern uses `{}`, but nothing in its match binds it", local.name);
+                let message = format!(
+                    "this pattern uses `{}`, but nothing in its match binds it",
+                    local.name
+                );
                 self.problems.error(head, message).related(local.span, "declared here");
             }
             (Some(relation), ..) | (_, _, Some(relation)) => {
-                self.problems.error(relation.span, "no value links this to the root of the pattern");
+                self.problems
+                    .error(relation.span, "no value links this to the root of the pattern");
             }
             _ => {}
         }
@@ -126,7 +150,9 @@ impl<'a> Checker<'a> {
                 (ast::Binding::Name(name), Some(ty), None) => _ = self.declare_variable(name, ty),
                 _ => {
                     let value = value.as_ref().map(|value| self.expr(value, None));
-                    let value = value.unwrap_or_else(|| self.fail(statement.span, "a variable needs a constraint or a value"));
+                    let value = value.unwrap_or_else(|| {
+                        self.fail(statement.span, "a variable needs a constraint or a value")
+                    });
                     self.bind_in_match(binding, value);
                 }
             },
@@ -134,7 +160,9 @@ impl<'a> Checker<'a> {
             StmtKind::Function(function @ ast::Function { name: Some(name), .. }) => {
                 let kind = match function.kind {
                     FunctionKind::Constraint => LocalKind::Constraint(function),
-                    _ => LocalKind::Variable { value: self.closure(function, None), mutable: false },
+                    _ => {
+                        LocalKind::Variable { value: self.closure(function, None), mutable: false }
+                    }
                 };
                 self.declare(name, kind);
             }
@@ -143,14 +171,18 @@ impl<'a> Checker<'a> {
                 self.relate(RelationKind::Guard(guard), condition.span);
             }
             StmtKind::Not(expr) => {
-                let (outer, first_own) = (std::mem::take(&mut self.cx.relations), self.frame().is_variable.len());
+                let (outer, first_own) =
+                    (std::mem::take(&mut self.cx.relations), self.frame().is_variable.len());
                 self.in_block(|checker| checker.match_expression(expr));
                 let relations = std::mem::replace(&mut self.cx.relations, outer);
                 self.relate(RelationKind::Not { relations, first_own }, statement.span);
             }
             StmtKind::Error => {}
             _ => {
-                let problem = self.error(statement.span, "a match is made of `let`, `where`, `not`, ops and Constraints");
+                let problem = self.error(
+                    statement.span,
+                    "a match is made of `let`, `where`, `not`, ops and Constraints",
+                );
                 problem.note("compute in an `fn`, and change the IR after `with`");
             }
         }
@@ -168,9 +200,13 @@ impl<'a> Checker<'a> {
     fn bind_in_match(&mut self, binding: &'a ast::Binding, value: Typed) {
         let value = self.settle(value);
         match binding {
-            ast::Binding::Name(name) => _ = self.declare(name, LocalKind::Variable { value, mutable: false }),
+            ast::Binding::Name(name) => {
+                _ = self.declare(name, LocalKind::Variable { value, mutable: false })
+            }
             ast::Binding::Tuple(parts, span) => {
-                for (index, (part, ty)) in parts.iter().zip(self.part_types(&value.ty, parts.len(), *span)).enumerate() {
+                for (index, (part, ty)) in
+                    parts.iter().zip(self.part_types(&value.ty, parts.len(), *span)).enumerate()
+                {
                     self.bind_in_match(part, Self::element(value.clone(), index, ty));
                 }
             }
@@ -184,7 +220,11 @@ impl<'a> Checker<'a> {
             (kind @ (ExprKind::Slot(_) | ExprKind::Const(_) | ExprKind::Function(..)), _) => kind,
             (ExprKind::List(parts), Ty::Tuple(types)) => {
                 let parts = parts.into_iter().zip(types.iter());
-                ExprKind::List(parts.map(|(expr, (_, ty))| self.settle(Typed { expr, ty: ty.clone() }).expr).collect())
+                ExprKind::List(
+                    parts
+                        .map(|(expr, (_, ty))| self.settle(Typed { expr, ty: ty.clone() }).expr)
+                        .collect(),
+                )
             }
             (kind, _) => ExprKind::Slot(self.variable(Typed::new(kind, Ty::Never, span))),
         };

@@ -76,7 +76,10 @@ pub(super) struct Local<'a> {
 #[derive(Clone)]
 pub(super) enum LocalKind<'a> {
     /// `value` is a slot, or in a match also a constant, or a tuple or closure of those.
-    Variable { value: Typed, mutable: bool },
+    Variable {
+        value: Typed,
+        mutable: bool,
+    },
     /// A variable seen with a narrower type after an `is`.
     Narrowed(Rc<Local<'a>>, Ty),
     Constraint(&'a ast::Function),
@@ -85,7 +88,9 @@ pub(super) enum LocalKind<'a> {
 impl Local<'_> {
     pub fn ty(&self) -> Option<&Ty> {
         match &self.kind {
-            LocalKind::Variable { value: Typed { ty, .. }, .. } | LocalKind::Narrowed(_, ty) => Some(ty.present()),
+            LocalKind::Variable { value: Typed { ty, .. }, .. } | LocalKind::Narrowed(_, ty) => {
+                Some(ty.present())
+            }
             LocalKind::Constraint(_) => None,
         }
     }
@@ -139,7 +144,8 @@ impl<'a> Checker<'a> {
     fn warn_of_unused_locals(&mut self) {
         for local in std::mem::take(&mut self.cx.locals) {
             if !local.used.get() && !local.name.starts_with('_') {
-                let warning = self.problems.warning(local.span, format!("`{}` is never used", local.name));
+                let warning =
+                    self.problems.warning(local.span, format!("`{}` is never used", local.name));
                 warning.note("write `_`, or start the name with `_`, if that is meant");
             }
         }
@@ -167,11 +173,12 @@ impl<'a> Checker<'a> {
 
     pub(super) fn declare(&mut self, name: &'a Name, kind: LocalKind<'a>) -> Rc<Local<'a>> {
         let start = self.cx.block_start.as_ref().map(Rc::as_ptr);
-        let twin = chain(&self.cx.scope)
-            .take_while(|local| Some(Rc::as_ptr(local)) != start)
-            .find(|local| local.name == name.text && !matches!(local.kind, LocalKind::Narrowed(..)));
+        let twin = chain(&self.cx.scope).take_while(|local| Some(Rc::as_ptr(local)) != start).find(
+            |local| local.name == name.text && !matches!(local.kind, LocalKind::Narrowed(..)),
+        );
         if let Some(first) = twin.map(|local| local.span).filter(|_| name.text != "_") {
-            self.error(name.span, format!("`{}` is declared twice", name.text)).related(first, "first here");
+            self.error(name.span, format!("`{}` is declared twice", name.text))
+                .related(first, "first here");
         }
         if let LocalKind::Variable { value, .. } = &kind {
             self.refer(name.span, &value.ty, Referent::Defined(name.span));
@@ -181,15 +188,31 @@ impl<'a> Checker<'a> {
         local
     }
 
-    fn push_local(&mut self, name: &'a str, span: Span, kind: LocalKind<'a>, frame: usize) -> Rc<Local<'a>> {
-        let local = Rc::new(Local { name, span, kind, used: Cell::new(false), frame, outer: self.cx.scope.take() });
+    fn push_local(
+        &mut self,
+        name: &'a str,
+        span: Span,
+        kind: LocalKind<'a>,
+        frame: usize,
+    ) -> Rc<Local<'a>> {
+        let local = Rc::new(Local {
+            name,
+            span,
+            kind,
+            used: Cell::new(false),
+            frame,
+            outer: self.cx.scope.take(),
+        });
         self.cx.scope.insert(local).clone()
     }
 
     /// Declares a variable in a new slot.
     pub(super) fn declare_slot(&mut self, name: &'a Name, ty: Ty, mutable: bool) -> Slot {
         let slot = self.new_slot();
-        self.declare(name, LocalKind::Variable { value: Typed::new(ExprKind::Slot(slot), ty, name.span), mutable });
+        self.declare(
+            name,
+            LocalKind::Variable { value: Typed::new(ExprKind::Slot(slot), ty, name.span), mutable },
+        );
         slot
     }
 
@@ -204,7 +227,12 @@ impl<'a> Checker<'a> {
     /// Gives an immutable variable a narrower type for the rest of the block.
     pub(super) fn narrow(&mut self, local: Rc<Local<'a>>, ty: Ty) {
         if !matches!(local.kind, LocalKind::Variable { mutable: true, .. }) {
-            self.push_local(local.name, local.span, LocalKind::Narrowed(local.clone(), ty), local.frame);
+            self.push_local(
+                local.name,
+                local.span,
+                LocalKind::Narrowed(local.clone(), ty),
+                local.frame,
+            );
         }
     }
 
@@ -212,7 +240,9 @@ impl<'a> Checker<'a> {
         local.used.set(true);
         match &local.kind {
             LocalKind::Constraint(_) => self.fail(span, "a Constraint can only be called"),
-            LocalKind::Narrowed(original, ty) => Typed { ty: ty.clone(), ..self.read_local(original, span) },
+            LocalKind::Narrowed(original, ty) => {
+                Typed { ty: ty.clone(), ..self.read_local(original, span) }
+            }
             LocalKind::Variable { value, .. } => {
                 self.refer(span, &value.ty, Referent::Defined(local.span));
                 let mut value = value.clone().at(span);
@@ -228,13 +258,15 @@ impl<'a> Checker<'a> {
     pub(super) fn assignable(&mut self, name: &str, span: Span) -> Option<(Slot, Ty)> {
         let local = self.find_local(name);
         let problem = match local.as_deref() {
-            Some(local @ Local { kind: LocalKind::Variable { value, mutable: true }, .. }) => match value.expr.kind {
-                ExprKind::Slot(slot) if local.frame + 1 == self.cx.frames.len() => {
-                    self.refer(span, &value.ty, Referent::Defined(local.span));
-                    return Some((slot, value.ty.clone()));
+            Some(local @ Local { kind: LocalKind::Variable { value, mutable: true }, .. }) => {
+                match value.expr.kind {
+                    ExprKind::Slot(slot) if local.frame + 1 == self.cx.frames.len() => {
+                        self.refer(span, &value.ty, Referent::Defined(local.span));
+                        return Some((slot, value.ty.clone()));
+                    }
+                    _ => format!("a nested function has a copy of `{name}`, and cannot change it"),
                 }
-                _ => format!("a nested function has a copy of `{name}`, and cannot change it"),
-            },
+            }
             Some(_) => format!("`{name}` cannot change; declare it with `var`"),
             None => format!("there is no variable `{name}`"),
         };

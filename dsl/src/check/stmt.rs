@@ -10,7 +10,9 @@ use crate::ty::Ty;
 
 impl<'a> Checker<'a> {
     pub(super) fn statements(&mut self, statements: &'a [ast::Stmt]) -> Vec<Stmt> {
-        super::with_stack(|| statements.iter().filter_map(|statement| self.statement(statement)).collect())
+        super::with_stack(|| {
+            statements.iter().filter_map(|statement| self.statement(statement)).collect()
+        })
     }
 
     pub(super) fn block(&mut self, statements: &'a [ast::Stmt]) -> Vec<Stmt> {
@@ -19,9 +21,13 @@ impl<'a> Checker<'a> {
 
     fn statement(&mut self, statement: &'a ast::Stmt) -> Option<Stmt> {
         let span = statement.span;
-        let needs_rewrite = is_change(statement) || matches!(statement.kind, StmtKind::At { .. } | StmtKind::Where { .. });
+        let needs_rewrite = is_change(statement)
+            || matches!(statement.kind, StmtKind::At { .. } | StmtKind::Where { .. });
         if needs_rewrite && self.cx.mode != Mode::Rewrite {
-            self.error(span, "an `fn` only computes a value; this belongs in a Pattern or a `Rewrite`");
+            self.error(
+                span,
+                "an `fn` only computes a value; this belongs in a Pattern or a `Rewrite`",
+            );
             return None;
         }
         Some(match &statement.kind {
@@ -48,16 +54,30 @@ impl<'a> Checker<'a> {
             StmtKind::If { arms, otherwise } => self.branch(arms, otherwise),
             StmtKind::For { binding, over, body } => {
                 let (over, element) = self.iterable(over);
-                self.in_block(|checker| Stmt::For(checker.bind(binding, element, false), over, checker.loop_body(body)))
+                self.in_block(|checker| {
+                    Stmt::For(checker.bind(binding, element, false), over, checker.loop_body(body))
+                })
             }
-            StmtKind::While { condition, body } => Stmt::While(self.expect(condition, &Ty::Bool), self.loop_body(body)),
-            StmtKind::Where { condition, remark } => Stmt::Where(self.guard(condition, remark.as_ref())),
-            StmtKind::Not(_) => Stmt::Expr(self.fail(span, "`not` belongs in a match; here, write `!`").expr),
-            StmtKind::At { point, body } => Stmt::At(self.expect(point, &Ty::Handle("Point")), self.block(body)),
-            StmtKind::Erase { guard: Some(guard), .. } | StmtKind::Replace { guard: Some(guard), .. } => {
-                Stmt::Expr(self.fail(guard.span, "inside a rewrite, write `where` as a statement of its own").expr)
+            StmtKind::While { condition, body } => {
+                Stmt::While(self.expect(condition, &Ty::Bool), self.loop_body(body))
             }
-            StmtKind::Erase { op, .. } | StmtKind::Replace { op, .. } | StmtKind::Rewrite { op, .. } => {
+            StmtKind::Where { condition, remark } => {
+                Stmt::Where(self.guard(condition, remark.as_ref()))
+            }
+            StmtKind::Not(_) => {
+                Stmt::Expr(self.fail(span, "`not` belongs in a match; here, write `!`").expr)
+            }
+            StmtKind::At { point, body } => {
+                Stmt::At(self.expect(point, &Ty::Handle("Point")), self.block(body))
+            }
+            StmtKind::Erase { guard: Some(guard), .. }
+            | StmtKind::Replace { guard: Some(guard), .. } => Stmt::Expr(
+                self.fail(guard.span, "inside a rewrite, write `where` as a statement of its own")
+                    .expr,
+            ),
+            StmtKind::Erase { op, .. }
+            | StmtKind::Replace { op, .. }
+            | StmtKind::Rewrite { op, .. } => {
                 let op = self.expect(op, &Ty::op());
                 self.change(statement, op)
             }
@@ -84,12 +104,18 @@ impl<'a> Checker<'a> {
     fn effect(&mut self, expr: &'a ast::Expr) -> Expr {
         let value = self.expr(expr, None);
         if self.cx.mode == Mode::Pure && !value.ty.fits(&Ty::unit()) {
-            self.problems.warning(expr.span, "this value is not used").note("`return` it, or name it with `let`");
+            self.problems
+                .warning(expr.span, "this value is not used")
+                .note("`return` it, or name it with `let`");
         }
         value.expr
     }
 
-    pub(super) fn guard(&mut self, condition: &'a ast::Expr, remark: Option<&'a ast::Expr>) -> Guard {
+    pub(super) fn guard(
+        &mut self,
+        condition: &'a ast::Expr,
+        remark: Option<&'a ast::Expr>,
+    ) -> Guard {
         let guard = self.conditionally(|checker| Guard {
             condition: checker.expect(condition, &Ty::Bool),
             remark: remark.map(|remark| checker.expect(remark, &Ty::String)),
@@ -98,15 +124,27 @@ impl<'a> Checker<'a> {
         guard
     }
 
-    fn initializer(&mut self, mutable: bool, ty: Option<&'a ast::TypeExpr>, value: Option<&'a ast::Expr>, span: Span) -> Typed {
+    fn initializer(
+        &mut self,
+        mutable: bool,
+        ty: Option<&'a ast::TypeExpr>,
+        value: Option<&'a ast::Expr>,
+        span: Span,
+    ) -> Typed {
         let ty = ty.map(|ty| self.plain_type(ty));
         let errors = self.problems.errors;
         match (value, ty) {
             (Some(value), Some(ty)) => Typed { expr: self.expect(value, &ty), ty },
             (Some(value), None) if mutable => {
                 let value = self.expr(value, None);
-                if value.ty != Ty::Never && !value.ty.is_complete() && errors == self.problems.errors {
-                    self.error(span, format!("`{}` does not say what this will hold; give it a type", value.ty));
+                if value.ty != Ty::Never
+                    && !value.ty.is_complete()
+                    && errors == self.problems.errors
+                {
+                    self.error(
+                        span,
+                        format!("`{}` does not say what this will hold; give it a type", value.ty),
+                    );
                 }
                 Typed { ty: value.ty.widened(), ..value }
             }
@@ -120,7 +158,14 @@ impl<'a> Checker<'a> {
             ast::Binding::Name(name) => Binding::Slot(self.declare_slot(name, ty, mutable)),
             ast::Binding::Tuple(parts, span) => {
                 let types = self.part_types(&ty, parts.len(), *span);
-                Binding::Tuple(parts.iter().zip(types).map(|(part, ty)| self.bind(part, ty, mutable)).collect(), *span)
+                Binding::Tuple(
+                    parts
+                        .iter()
+                        .zip(types)
+                        .map(|(part, ty)| self.bind(part, ty, mutable))
+                        .collect(),
+                    *span,
+                )
             }
         }
     }
@@ -128,7 +173,9 @@ impl<'a> Checker<'a> {
     /// The types that a tuple or list gives when it is taken apart.
     pub(super) fn part_types(&mut self, ty: &Ty, count: usize, span: Span) -> Vec<Ty> {
         match ty.present() {
-            Ty::Tuple(parts) if parts.len() == count => return parts.iter().map(|(_, ty)| ty.clone()).collect(),
+            Ty::Tuple(parts) if parts.len() == count => {
+                return parts.iter().map(|(_, ty)| ty.clone()).collect();
+            }
             Ty::List(element) => return vec![(**element).clone(); count],
             Ty::Never => {}
             _ => _ = self.error(span, format!("a `{ty}` does not have {count} parts")),
@@ -154,13 +201,18 @@ impl<'a> Checker<'a> {
             }
             Syntax::Field(owner, name) => {
                 let (slot, ty) = self.place(owner, path)?;
-                let index = |index: usize| Typed::constant(Const::Int(index as i64), Ty::Int, name.span).expr;
+                let index = |index: usize| {
+                    Typed::constant(Const::Int(index as i64), Ty::Int, name.span).expr
+                };
                 super::fields::tuple_part(&ty, &name.text).map(|(at, part)| (slot, index(at), part))
             }
             _ => None,
         };
         let Some((slot, step, ty)) = found else {
-            self.error(place.span, "only a `var`, or a part of a list, map or tuple in one, can be assigned to");
+            self.error(
+                place.span,
+                "only a `var`, or a part of a list, map or tuple in one, can be assigned to",
+            );
             return None;
         };
         path.push(step);
@@ -169,7 +221,10 @@ impl<'a> Checker<'a> {
 
     fn returned(&mut self, value: Option<&'a ast::Expr>, span: Span) -> Expr {
         if self.frame().regions > 0 {
-            self.error(span, "the body of a new region ends by building its terminator, not with `return`");
+            self.error(
+                span,
+                "the body of a new region ends by building its terminator, not with `return`",
+            );
         }
         let declared = self.frame().result.clone();
         let value = value.map_or(Typed::unit(span), |value| self.expr(value, declared.as_ref()));
@@ -180,7 +235,11 @@ impl<'a> Checker<'a> {
         self.convert(value, &ty)
     }
 
-    fn branch(&mut self, arms: &'a [(ast::Expr, Vec<ast::Stmt>)], otherwise: &'a [ast::Stmt]) -> Stmt {
+    fn branch(
+        &mut self,
+        arms: &'a [(ast::Expr, Vec<ast::Stmt>)],
+        otherwise: &'a [ast::Stmt],
+    ) -> Stmt {
         let checked = self.in_block(|checker| {
             let arms = arms.iter().map(|(condition, body)| {
                 let test = checker.expect(condition, &Ty::Bool);
@@ -205,11 +264,16 @@ impl<'a> Checker<'a> {
 }
 
 pub(super) fn is_change(statement: &ast::Stmt) -> bool {
-    matches!(statement.kind, StmtKind::Erase { .. } | StmtKind::Replace { .. } | StmtKind::Rewrite { .. })
+    matches!(
+        statement.kind,
+        StmtKind::Erase { .. } | StmtKind::Replace { .. } | StmtKind::Rewrite { .. }
+    )
 }
 
 fn loop_jump(statement: &ast::Stmt) -> Option<Stmt> {
-    let StmtKind::Expr(ast::Expr { kind: Syntax::Name(word), .. }) = &statement.kind else { return None };
+    let StmtKind::Expr(ast::Expr { kind: Syntax::Name(word), .. }) = &statement.kind else {
+        return None;
+    };
     match word.as_str() {
         "break" => Some(Stmt::Break),
         "continue" => Some(Stmt::Continue),
@@ -220,22 +284,33 @@ fn loop_jump(statement: &ast::Stmt) -> Option<Stmt> {
 /// Whether `holds` for a statement of the block or of a block within it.
 fn contains(block: &[ast::Stmt], holds: &impl Fn(&ast::Stmt) -> bool) -> bool {
     block.iter().any(|statement| match &statement.kind {
-        StmtKind::If { arms, otherwise } => arms.iter().any(|(_, body)| contains(body, holds)) || contains(otherwise, holds),
-        StmtKind::For { body, .. } | StmtKind::While { body, .. } | StmtKind::At { body, .. } | StmtKind::Rewrite { body, .. } => contains(body, holds),
+        StmtKind::If { arms, otherwise } => {
+            arms.iter().any(|(_, body)| contains(body, holds)) || contains(otherwise, holds)
+        }
+        StmtKind::For { body, .. }
+        | StmtKind::While { body, .. }
+        | StmtKind::At { body, .. }
+        | StmtKind::Rewrite { body, .. } => contains(body, holds),
         _ => holds(statement),
     })
 }
 
 pub(super) fn returns_a_value(block: &[ast::Stmt]) -> bool {
-    contains(block, &|statement| matches!(statement.kind, StmtKind::Return(Some(_)) | StmtKind::Error))
+    contains(block, &|statement| {
+        matches!(statement.kind, StmtKind::Return(Some(_)) | StmtKind::Error)
+    })
 }
 
 pub(super) fn may_reach_end(block: &[ast::Stmt]) -> bool {
     block.iter().all(|statement| match &statement.kind {
         StmtKind::Return(_) | StmtKind::Error => false,
-        StmtKind::If { arms, otherwise } => arms.iter().any(|(_, body)| may_reach_end(body)) || may_reach_end(otherwise),
+        StmtKind::If { arms, otherwise } => {
+            arms.iter().any(|(_, body)| may_reach_end(body)) || may_reach_end(otherwise)
+        }
         StmtKind::At { body, .. } | StmtKind::Rewrite { body, .. } => may_reach_end(body),
-        StmtKind::While { condition: ast::Expr { kind: Syntax::Name(word), .. }, body } if word == "true" => {
+        StmtKind::While { condition: ast::Expr { kind: Syntax::Name(word), .. }, body }
+            if word == "true" =>
+        {
             contains(body, &|inner| matches!(loop_jump(inner), Some(Stmt::Break)))
         }
         _ => loop_jump(statement).is_none(),

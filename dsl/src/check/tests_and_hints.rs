@@ -6,20 +6,22 @@ use super::Checker;
 use super::items::ItemId;
 use crate::program::{Hint, Test};
 
-const TEST_CLAUSES: &str =
-    "there are `before [{ }]`, `after [{ }]`, `unchanged;`, `set NAME = VALUE;`, `target \"NAME\";` and `remark \"TEXT\";`";
+const TEST_CLAUSES: &str = "there are `before [{ }]`, `after [{ }]`, `unchanged;`, `set NAME = VALUE;`, `target \"NAME\";` and `remark \"TEXT\";`";
 
 impl Checker<'_> {
     pub(super) fn check_tests_and_hints(&mut self, order: &[ItemId]) {
         for &id in order {
             let item = self.item(id);
             match &item.kind {
-                ItemKind::Test { name, clauses } if id.file == 0 || !self.files[id.file].origin.built_in => {
+                ItemKind::Test { name, clauses }
+                    if id.file == 0 || !self.files[id.file].origin.built_in =>
+                {
                     let test = self.test(name, clauses, item.span).filter(|_| id.file == 0);
                     self.program.tests.extend(test);
                 }
                 ItemKind::Hint { rules, clauses } => {
-                    let patterns = rules.iter().filter_map(|rule| self.find_pattern(rule)).collect();
+                    let patterns =
+                        rules.iter().filter_map(|rule| self.find_pattern(rule)).collect();
                     self.program.hints.push(Hint { patterns, clauses: clauses.clone() });
                 }
                 _ => {}
@@ -37,8 +39,14 @@ impl Checker<'_> {
                 ("unchanged", None, []) if after.is_none() => after = Some(None),
                 ("target", None, [field]) => target = Some(term_text(&field.term)),
                 ("remark", None, [field]) => remarks.push(term_text(&field.term)),
-                ("set", None, fields) => settings.extend(fields.iter().filter_map(|field| self.setting(field))),
-                _ => _ = self.error(clause.word.span, "a test has no such clause, or has it already").note(TEST_CLAUSES),
+                ("set", None, fields) => {
+                    settings.extend(fields.iter().filter_map(|field| self.setting(field)))
+                }
+                _ => {
+                    _ = self
+                        .error(clause.word.span, "a test has no such clause, or has it already")
+                        .note(TEST_CLAUSES)
+                }
             }
         }
         let (Some(before), Some(after)) = (before, after) else {
@@ -54,12 +62,20 @@ impl Checker<'_> {
             self.error(name.span, "expected `NAME = VALUE`");
             return None;
         };
-        match self.program.options.iter().find(|option| option.name == name.text).map(|option| option.parse(&value.text)) {
+        match self
+            .program
+            .options
+            .iter()
+            .find(|option| option.name == name.text)
+            .map(|option| option.parse(&value.text))
+        {
             Some(Ok(_)) => return Some((name.text, value.text)),
             Some(Err(message)) => self.error(value.span, message),
             None => {
-                let known: Vec<_> = self.program.options.iter().map(|option| option.name.clone()).collect();
-                self.error(name.span, format!("there is no option `{}`", name.text)).suggest(&name.text, &known)
+                let known: Vec<_> =
+                    self.program.options.iter().map(|option| option.name.clone()).collect();
+                self.error(name.span, format!("there is no option `{}`", name.text))
+                    .suggest(&name.text, &known)
             }
         };
         None

@@ -13,7 +13,8 @@ use crate::matcher::{Access, Select};
 use crate::program::Referent;
 use crate::ty::{FunctionTy, HANDLES, Ty};
 
-const PRIMITIVES: &[&str] = &["Attr", "Bool", "Float", "Int", "Op", "String", "Type", "TypeRange", "Value", "ValueRange"];
+const PRIMITIVES: &[&str] =
+    &["Attr", "Bool", "Float", "Int", "Op", "String", "Type", "TypeRange", "Value", "ValueRange"];
 
 pub(super) fn primitive(name: &str) -> Option<Ty> {
     Some(match name {
@@ -44,7 +45,10 @@ impl<'a> Checker<'a> {
                 for part in parts {
                     let own = self.plain_type(part);
                     if !own.fits(&ty) {
-                        self.error(part.span, format!("a variable cannot be both `{ty}` and `{own}`"));
+                        self.error(
+                            part.span,
+                            format!("a variable cannot be both `{ty}` and `{own}`"),
+                        );
                     } else if ty == Ty::Never || ty == Ty::op() {
                         ty = own;
                     }
@@ -56,12 +60,16 @@ impl<'a> Checker<'a> {
     }
 
     fn named_type(&mut self, name: &str, span: ast::Span) -> Ty {
-        if let Some(&parameter) = self.cx.generics.iter().find(|parameter| parameter.as_str() == name) {
+        if let Some(&parameter) =
+            self.cx.generics.iter().find(|parameter| parameter.as_str() == name)
+        {
             return Ty::Parameter(parameter);
         } else if let Some((constraint, _)) = self.find_constraint(name, span) {
             return self.constrained_type(constraint, span);
         }
-        let alias = self.find_item(name, self.cx.file).filter(|&id| matches!(self.item(id).kind, ItemKind::Alias { .. }));
+        let alias = self
+            .find_item(name, self.cx.file)
+            .filter(|&id| matches!(self.item(id).kind, ItemKind::Alias { .. }));
         if let Some(id) = alias {
             let Meaning::Type(ty) = self.meaning(id, span) else { return Ty::Never };
             self.refer(span, &ty, Referent::Defined(self.name_span(id)));
@@ -69,7 +77,8 @@ impl<'a> Checker<'a> {
         }
         primitive(name).unwrap_or_else(|| {
             let known = [PRIMITIVES, HANDLES, &self.item_names(self.cx.file)].concat();
-            self.error(span, format!("there is no type or Constraint `{name}`")).suggest(name, &known);
+            self.error(span, format!("there is no type or Constraint `{name}`"))
+                .suggest(name, &known);
             Ty::Never
         })
     }
@@ -77,14 +86,19 @@ impl<'a> Checker<'a> {
     /// Types made of types can double with each line, so their size is limited.
     pub(super) fn bounded(&mut self, ty: Ty, span: ast::Span) -> Ty {
         const MAX_PARTS: usize = 500;
-        if ty.size() <= MAX_PARTS { ty } else { self.fail(span, format!("a type may have {MAX_PARTS} parts in all")).ty }
+        if ty.size() <= MAX_PARTS {
+            ty
+        } else {
+            self.fail(span, format!("a type may have {MAX_PARTS} parts in all")).ty
+        }
     }
 
     fn constrained_type(&mut self, constraint: &'a ast::Function, span: ast::Span) -> Ty {
         let [ast::Param { ty: Some(ty), .. }] = constraint.params.as_slice() else {
             return self.fail(span, "a Constraint on a variable takes one argument").ty;
         };
-        self.inside_constraint(constraint, span, |checker| checker.plain_type(ty)).unwrap_or(Ty::Never)
+        self.inside_constraint(constraint, span, |checker| checker.plain_type(ty))
+            .unwrap_or(Ty::Never)
     }
 
     /// Checks an expression where a value of type `wanted` is needed.
@@ -104,10 +118,14 @@ impl<'a> Checker<'a> {
 
     /// An op stands for its result or results, an integer for a float, and a `T?` for a `T`.
     pub(super) fn convert(&mut self, mut value: Typed, wanted: &Ty) -> Expr {
-        if let (ExprKind::List(parts), Ty::Tuple(given), Ty::Tuple(each)) = (&mut value.expr.kind, &value.ty, wanted.present())
+        if let (ExprKind::List(parts), Ty::Tuple(given), Ty::Tuple(each)) =
+            (&mut value.expr.kind, &value.ty, wanted.present())
             && !value.ty.fits(wanted)
             && given.len() == each.len()
-            && given.iter().zip(each.iter()).all(|(given, wanted)| given.0.is_none() || given.0 == wanted.0)
+            && given
+                .iter()
+                .zip(each.iter())
+                .all(|(given, wanted)| given.0.is_none() || given.0 == wanted.0)
         {
             let typed = std::mem::take(parts).into_iter().zip(given.iter());
             let typed = typed.map(|(expr, (_, ty))| Typed { expr, ty: ty.clone() });
@@ -115,15 +133,23 @@ impl<'a> Checker<'a> {
             return value.expr;
         }
         if !Self::converts(&value.ty, wanted) {
-            return self.fail(value.span(), format!("expected `{wanted}`, found `{}`", value.ty)).expr;
+            return self
+                .fail(value.span(), format!("expected `{wanted}`, found `{}`", value.ty))
+                .expr;
         }
         if !matches!(wanted, Ty::Optional(_) | Ty::Never) {
             value = Self::required(value);
         }
         match (value.ty.present(), wanted.present(), &value.expr.kind) {
-            (Ty::Op(_), Ty::Value, _) => self.read(value, Access::Result(Select::Only), Ty::Value).expr,
-            (Ty::Op(_), Ty::List(_), _) => self.read(value, Access::Result(Select::All), wanted.clone()).expr,
-            (Ty::Int, Ty::Float, &ExprKind::Const(Const::Int(int))) => Expr { kind: ExprKind::Const(Const::Float(int as f64)), ..value.expr },
+            (Ty::Op(_), Ty::Value, _) => {
+                self.read(value, Access::Result(Select::Only), Ty::Value).expr
+            }
+            (Ty::Op(_), Ty::List(_), _) => {
+                self.read(value, Access::Result(Select::All), wanted.clone()).expr
+            }
+            (Ty::Int, Ty::Float, &ExprKind::Const(Const::Int(int))) => {
+                Expr { kind: ExprKind::Const(Const::Float(int as f64)), ..value.expr }
+            }
             (Ty::Int, Ty::Float, _) => value.wrap(ExprKind::ToFloat, Ty::Float).expr,
             _ => value.expr,
         }
@@ -150,18 +176,26 @@ impl<'a> Checker<'a> {
     }
 
     /// The type that all the values convert to.
-    pub(super) fn common_type<'v>(values: impl IntoIterator<Item = &'v Typed>, hint: Option<&Ty>) -> Ty {
+    pub(super) fn common_type<'v>(
+        values: impl IntoIterator<Item = &'v Typed>,
+        hint: Option<&Ty>,
+    ) -> Ty {
         let values: Vec<&Typed> = values.into_iter().collect();
         if let Some(hint) = hint.filter(|hint| hint.is_complete())
             && values.iter().any(|value| !value.ty.fits(hint))
-            && values.iter().all(|value| Self::converts(&value.ty, hint) || matches!((&value.ty, hint.present()), (Ty::Tuple(_), Ty::Tuple(_))))
+            && values.iter().all(|value| {
+                Self::converts(&value.ty, hint)
+                    || matches!((&value.ty, hint.present()), (Ty::Tuple(_), Ty::Tuple(_)))
+            })
         {
             return hint.clone();
         }
         values.into_iter().fold(Ty::Never, |common, value| {
             common.join(&value.ty).unwrap_or_else(|| {
-                let optional = matches!(common, Ty::Optional(_)) || matches!(value.ty, Ty::Optional(_));
-                let wider = if Self::converts(&common, &value.ty) { value.ty.clone() } else { common };
+                let optional =
+                    matches!(common, Ty::Optional(_)) || matches!(value.ty, Ty::Optional(_));
+                let wider =
+                    if Self::converts(&common, &value.ty) { value.ty.clone() } else { common };
                 if optional { wider.optional() } else { wider }
             })
         })
@@ -176,7 +210,12 @@ pub(super) fn compose<'w>(written: &'w TypeExpr, part: &mut dyn FnMut(&'w TypeEx
         TypeKind::Optional(inner) => part(inner).optional(),
         TypeKind::Tuple(parts) => match parts.as_slice() {
             [(None, only)] => part(only),
-            _ => Ty::Tuple(parts.iter().map(|(name, ty)| (name.as_ref().map(|name| Symbol::new(&name.text)), part(ty))).collect()),
+            _ => Ty::Tuple(
+                parts
+                    .iter()
+                    .map(|(name, ty)| (name.as_ref().map(|name| Symbol::new(&name.text)), part(ty)))
+                    .collect(),
+            ),
         },
         TypeKind::Function { rewrites, params, result } => Ty::Function(Arc::new(FunctionTy {
             rewrites: *rewrites,

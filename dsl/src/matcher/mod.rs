@@ -36,10 +36,16 @@ pub enum Select {
     Only,
     At(usize),
     /// A group of the op's declaration; as a value if `single`.
-    Group { index: usize, single: bool },
+    Group {
+        index: usize,
+        single: bool,
+    },
     /// PDLL's reading of a position at or after a range, when it has no declaration: the segment
     /// of an op that has segments, or else the rest of the list.
-    Tail { index: usize, single: bool },
+    Tail {
+        index: usize,
+        single: bool,
+    },
 }
 
 #[derive(Clone, Debug)]
@@ -58,13 +64,29 @@ pub enum Sink {
 
 #[derive(Clone, Debug)]
 pub enum StepKind {
-    Read { from: Slot, access: Access, to: Sink },
+    Read {
+        from: Slot,
+        access: Access,
+        to: Sink,
+    },
     /// Tries two values in both orders.
-    Either { from: [Slot; 2], to: [Sink; 2] },
+    Either {
+        from: [Slot; 2],
+        to: [Sink; 2],
+    },
     /// Tries each user of a value, or of the first of a list.
-    Users { from: Slot, to: Slot },
-    Test { slot: Slot, test: Test },
-    Compute { value: Expr, to: Sink },
+    Users {
+        from: Slot,
+        to: Slot,
+    },
+    Test {
+        slot: Slot,
+        test: Test,
+    },
+    Compute {
+        value: Expr,
+        to: Sink,
+    },
     Guard(Guard),
     /// Passes if these steps find no match.
     Not(Vec<Step>),
@@ -76,7 +98,11 @@ pub enum Test {
     Equals(Const),
     Present,
     /// The length of the list that the access gives.
-    Count { of: Access, count: usize, exact: bool },
+    Count {
+        of: Access,
+        count: usize,
+        exact: bool,
+    },
 }
 
 impl Sink {

@@ -10,13 +10,29 @@ pub(crate) struct Relation {
 }
 
 pub(crate) enum RelationKind {
-    Read { from: Slot, access: Access, to: Slot },
-    Either { from: [Slot; 2], to: [Slot; 2] },
-    Test { slot: Slot, test: Test },
-    Compute { value: Expr, to: Slot },
+    Read {
+        from: Slot,
+        access: Access,
+        to: Slot,
+    },
+    Either {
+        from: [Slot; 2],
+        to: [Slot; 2],
+    },
+    Test {
+        slot: Slot,
+        test: Test,
+    },
+    Compute {
+        value: Expr,
+        to: Slot,
+    },
     Guard(Guard),
     /// Relations whose own variables are the slots from `first_own` on.
-    Not { relations: Vec<Relation>, first_own: Slot },
+    Not {
+        relations: Vec<Relation>,
+        first_own: Slot,
+    },
 }
 
 pub(crate) struct Scheduler<'v> {
@@ -38,16 +54,22 @@ impl<'v> Scheduler<'v> {
         let mut steps = Vec::with_capacity(pending.len() + 4);
         loop {
             let first_logic = pending.iter().position(|relation| !relation.is_structural());
-            let structure = || pending.iter().position(|relation| relation.is_structural() && self.is_ready(relation));
+            let structure = || {
+                pending
+                    .iter()
+                    .position(|relation| relation.is_structural() && self.is_ready(relation))
+            };
             if let Some(index) = structure() {
                 steps.push(self.step(pending.remove(index)));
             } else if let Some(step) = self.reach_definer(&pending) {
                 steps.push(step);
-            } else if let Some(index) = first_logic.filter(|&index| self.is_ready(&pending[index])) {
+            } else if let Some(index) = first_logic.filter(|&index| self.is_ready(&pending[index]))
+            {
                 steps.push(self.step(pending.remove(index)));
             } else if let Some(step) = self.reach_user(&pending) {
                 steps.push(step);
-            } else if let Some(index) = pending.iter().position(|relation| self.is_ready(relation)) {
+            } else if let Some(index) = pending.iter().position(|relation| self.is_ready(relation))
+            {
                 steps.push(self.step(pending.remove(index)));
             } else {
                 self.stranded.extend(pending);
@@ -63,13 +85,21 @@ impl<'v> Scheduler<'v> {
     }
 
     fn sink(&mut self, slot: Slot) -> Sink {
-        if std::mem::replace(&mut self.bound[slot], true) { Sink::Compare(slot) } else { Sink::Bind(slot) }
+        if std::mem::replace(&mut self.bound[slot], true) {
+            Sink::Compare(slot)
+        } else {
+            Sink::Bind(slot)
+        }
     }
 
     fn step(&mut self, relation: Relation) -> Step {
         let kind = match relation.kind {
-            RelationKind::Read { from, access, to } => StepKind::Read { from, access, to: self.sink(to) },
-            RelationKind::Either { from, to } => StepKind::Either { from, to: to.map(|slot| self.sink(slot)) },
+            RelationKind::Read { from, access, to } => {
+                StepKind::Read { from, access, to: self.sink(to) }
+            }
+            RelationKind::Either { from, to } => {
+                StepKind::Either { from, to: to.map(|slot| self.sink(slot)) }
+            }
             RelationKind::Test { slot, test } => StepKind::Test { slot, test },
             RelationKind::Compute { value, to } => StepKind::Compute { value, to: self.sink(to) },
             RelationKind::Guard(guard) => StepKind::Guard(guard),
@@ -81,8 +111,11 @@ impl<'v> Scheduler<'v> {
     /// Finds an op from a result of it that is known.
     fn reach_definer(&mut self, pending: &[Relation]) -> Option<Step> {
         pending.iter().find_map(|relation| match relation.kind {
-            RelationKind::Read { from: op, access: Access::Result(_), to: value } if self.bound[value] => {
-                let kind = StepKind::Read { from: value, access: Access::Definer, to: self.sink(op) };
+            RelationKind::Read { from: op, access: Access::Result(_), to: value }
+                if self.bound[value] =>
+            {
+                let kind =
+                    StepKind::Read { from: value, access: Access::Definer, to: self.sink(op) };
                 Some(Step { kind, span: relation.span })
             }
             _ => None,
@@ -93,7 +126,9 @@ impl<'v> Scheduler<'v> {
     fn reach_user(&mut self, pending: &[Relation]) -> Option<Step> {
         let known_through_either = |operand: Slot| {
             pending.iter().find_map(|relation| match relation.kind {
-                RelationKind::Either { from, to } if from.contains(&operand) => to.into_iter().find(|&to| self.bound[to]),
+                RelationKind::Either { from, to } if from.contains(&operand) => {
+                    to.into_iter().find(|&to| self.bound[to])
+                }
                 _ => None,
             })
         };
@@ -111,7 +146,10 @@ impl<'v> Scheduler<'v> {
 
 impl Relation {
     fn is_structural(&self) -> bool {
-        matches!(self.kind, RelationKind::Read { .. } | RelationKind::Either { .. } | RelationKind::Test { .. })
+        matches!(
+            self.kind,
+            RelationKind::Read { .. } | RelationKind::Either { .. } | RelationKind::Test { .. }
+        )
     }
 
     /// Visits the slots that have to be bound first.
@@ -125,7 +163,9 @@ impl Relation {
         };
         match &self.kind {
             RelationKind::Compute { value, .. } => slots_of(value),
-            RelationKind::Guard(guard) => guard.remark.iter().chain([&guard.condition]).for_each(slots_of),
+            RelationKind::Guard(guard) => {
+                guard.remark.iter().chain([&guard.condition]).for_each(slots_of)
+            }
             RelationKind::Read { from: slot, .. } | RelationKind::Test { slot, .. } => visit(*slot),
             RelationKind::Either { from, .. } => from.iter().copied().for_each(visit),
             RelationKind::Not { relations, first_own } => {
@@ -137,7 +177,9 @@ impl Relation {
                 for relation in relations {
                     relation.inputs(&mut outer);
                     match relation.kind {
-                        RelationKind::Read { to, .. } | RelationKind::Compute { to, .. } => outer(to),
+                        RelationKind::Read { to, .. } | RelationKind::Compute { to, .. } => {
+                            outer(to)
+                        }
                         RelationKind::Either { to, .. } => to.into_iter().for_each(&mut outer),
                         _ => {}
                     }

@@ -46,7 +46,11 @@ impl DecisionTree {
         patterns.dedup();
         let mut tree = Self { nodes: vec![Node::default()], ..Self::default() };
         for (rank, &id) in patterns.iter().enumerate() {
-            let eithers = all[id].steps.iter().filter(|step| matches!(step.kind, StepKind::Either { .. })).count();
+            let eithers = all[id]
+                .steps
+                .iter()
+                .filter(|step| matches!(step.kind, StepKind::Either { .. }))
+                .count();
             for swaps in 0..1 << eithers.min(EITHERS_IN_TREE) {
                 tree.insert(rank, necessary_tests(&all[id], swaps));
             }
@@ -60,7 +64,11 @@ impl DecisionTree {
     }
 
     /// Fills `found` with the patterns that may match, in the order to try them.
-    pub fn candidates(&self, ask: &impl Fn(&[Access]) -> Option<Answer>, found: &mut Vec<PatternId>) {
+    pub fn candidates(
+        &self,
+        ask: &impl Fn(&[Access]) -> Option<Answer>,
+        found: &mut Vec<PatternId>,
+    ) {
         found.clear();
         self.descend(0, ask, found);
         found.sort_unstable();
@@ -68,10 +76,17 @@ impl DecisionTree {
         found.iter_mut().for_each(|rank| *rank = self.patterns[*rank]);
     }
 
-    fn descend(&self, node: usize, ask: &impl Fn(&[Access]) -> Option<Answer>, ranks: &mut Vec<usize>) {
+    fn descend(
+        &self,
+        node: usize,
+        ask: &impl Fn(&[Access]) -> Option<Answer>,
+        ranks: &mut Vec<usize>,
+    ) {
         ranks.extend(&self.nodes[node].ranks);
         for (question, cases) in &self.nodes[node].switches {
-            if let Some(&next) = ask(&self.questions[*question]).and_then(|answer| cases.get(&answer)) {
+            if let Some(&next) =
+                ask(&self.questions[*question]).and_then(|answer| cases.get(&answer))
+            {
                 self.descend(next, ask, ranks);
             }
         }
@@ -82,8 +97,11 @@ impl DecisionTree {
         for (question, answers) in tests.into_iter().take(MAX_DEPTH) {
             if frontier.len() * answers.len() <= MAX_BRANCHES {
                 let (question, _) = self.questions.insert_full(question);
-                let branches = frontier.iter().flat_map(|&node| answers.iter().map(move |&answer| (node, answer)));
-                frontier = branches.map(|(node, answer)| self.child(node, question, answer)).collect();
+                let branches = frontier
+                    .iter()
+                    .flat_map(|&node| answers.iter().map(move |&answer| (node, answer)));
+                frontier =
+                    branches.map(|(node, answer)| self.child(node, question, answer)).collect();
             }
         }
         frontier.into_iter().for_each(|node| self.nodes[node].ranks.push(rank));
@@ -92,10 +110,11 @@ impl DecisionTree {
     fn child(&mut self, node: usize, question: usize, answer: Answer) -> usize {
         let fresh = self.nodes.len();
         let switches = &mut self.nodes[node].switches;
-        let index = switches.iter().position(|(asked, _)| *asked == question).unwrap_or_else(|| {
-            switches.push((question, FxHashMap::default()));
-            switches.len() - 1
-        });
+        let index =
+            switches.iter().position(|(asked, _)| *asked == question).unwrap_or_else(|| {
+                switches.push((question, FxHashMap::default()));
+                switches.len() - 1
+            });
         let child = *switches[index].1.entry(answer).or_insert(fresh);
         if child == fresh {
             self.nodes.push(Node::default());

@@ -37,6 +37,13 @@ pub struct Settings {
 
 impl Settings {
     pub fn new(layouts: &'static Layouts) -> Self {
-        Self { layouts, target: None, options: Vec::new(), max_rewrites: None, timed: false, shuffle: None }
+        Self {
+            layouts,
+            target: None,
+            options: Vec::new(),
+            max_rewrites: None,
+            timed: false,
+            shuffle: None,
+        }
     }
 }

@@ -65,7 +65,9 @@ impl Map {
     }
 
     pub fn entries(&self) -> Vec<(&Val, &Val)> {
-        let Some(large) = &self.large else { return self.small.iter().map(|(key, value)| (key, value)).collect() };
+        let Some(large) = &self.large else {
+            return self.small.iter().map(|(key, value)| (key, value)).collect();
+        };
         let mut entries: Vec<_> = large.iter().collect();
         entries.sort_unstable_by_key(|(_, (time, _))| *time);
         entries.into_iter().map(|(key, (_, value))| (key, value)).collect()
@@ -83,7 +85,8 @@ impl<K: Into<Val>, V: Into<Val>> FromIterator<(K, V)> for Map {
 /// Order does not count.
 impl PartialEq for Map {
     fn eq(&self, other: &Map) -> bool {
-        self.len() == other.len() && self.entries().into_iter().all(|(key, value)| other.get(key) == Some(value))
+        self.len() == other.len()
+            && self.entries().into_iter().all(|(key, value)| other.get(key) == Some(value))
     }
 }
 

@@ -47,9 +47,14 @@ impl Stop {
     }
 
     pub fn into_diagnostic(self, program: &Program) -> Diagnostic {
-        let error = Diagnostic::error(self.0.error.unwrap_or_else(|| "this does not hold".to_owned()));
+        let error =
+            Diagnostic::error(self.0.error.unwrap_or_else(|| "this does not hold".to_owned()));
         self.0.places.iter().enumerate().fold(error, |error, (depth, &span)| {
-            error.label(program.source(span), span.range(), if depth == 0 { "" } else { "called from here" })
+            error.label(
+                program.source(span),
+                span.range(),
+                if depth == 0 { "" } else { "called from here" },
+            )
         })
     }
 }

@@ -6,7 +6,9 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use rewarp_dsl::code::{Const, FunctionId};
-use rewarp_ir::{AffineExpr, Attr, Block, InsertPoint, Module, Op, Region, Symbol, Type, Use, Value};
+use rewarp_ir::{
+    AffineExpr, Attr, Block, InsertPoint, Module, Op, Region, Symbol, Type, Use, Value,
+};
 use rewarp_layout::Layout;
 
 use crate::Map;
@@ -86,7 +88,9 @@ impl Val {
             (Val::String(a), Val::String(b)) => Some(a.cmp(b)),
             (Val::List(a), Val::List(b)) => {
                 let mut orders = a.iter().zip(b.iter()).map(|(a, b)| a.order(b));
-                orders.find(|order| *order != Some(Ordering::Equal)).unwrap_or(Some(a.len().cmp(&b.len())))
+                orders
+                    .find(|order| *order != Some(Ordering::Equal))
+                    .unwrap_or(Some(a.len().cmp(&b.len())))
             }
             _ => None,
         }
@@ -106,11 +110,18 @@ impl Val {
             Val::Attr(attr) => attr.to_string(),
             Val::Op(op) => module.op_summary(*op),
             Val::Block(block) => format!("a block of {}", module.name(module.block_owner(*block))),
-            Val::Region(region) => format!("a region of {}", module.name(module.region_owner(*region))),
+            Val::Region(region) => {
+                format!("a region of {}", module.name(module.region_owner(*region)))
+            }
             Val::Use(op, index) => format!("operand {index} of {}", module.name(*op)),
             Val::Point(_) => "a point".to_owned(),
             Val::List(items) => joined(items.iter().map(|item| item.show(module)).collect()),
-            Val::Map(map) => joined(map.entries().iter().map(|(key, value)| format!("{}: {}", key.show(module), value.show(module))).collect()),
+            Val::Map(map) => joined(
+                map.entries()
+                    .iter()
+                    .map(|(key, value)| format!("{}: {}", key.show(module), value.show(module)))
+                    .collect(),
+            ),
             Val::Function(_) => "a function".to_owned(),
             Val::Layout(layout) => format!("{layout:?}"),
             Val::Affine(expr) => expr.to_string(),
@@ -120,7 +131,11 @@ impl Val {
 
 /// Refuses a list or string that a runaway rule would fill memory with.
 pub(crate) fn check_length(length: usize) -> Eval<()> {
-    if length <= MAX_LENGTH { Ok(()) } else { Err(format!("a list or string may have {MAX_LENGTH} elements, not {length}").into()) }
+    if length <= MAX_LENGTH {
+        Ok(())
+    } else {
+        Err(format!("a list or string may have {MAX_LENGTH} elements, not {length}").into())
+    }
 }
 
 /// A Rust type that an argument can be read as. Types were checked, so only `none` can be amiss.

@@ -55,5 +55,8 @@ builtins! {
 }
 
 fn constant(module: &Module, value: Value) -> Option<Attr> {
-    module.attr(module.defining_op(value).filter(|&op| module.has_trait(op, Trait::ConstantLike))?, "value")
+    module.attr(
+        module.defining_op(value).filter(|&op| module.has_trait(op, Trait::ConstantLike))?,
+        "value",
+    )
 }

@@ -100,7 +100,10 @@ fn keys(machine: &mut Machine<'_>, list: &[Val], key: &Val) -> Eval<Vec<Val>> {
 /// The items in the order of their keys.
 fn ranked<'v>(items: &'v [Val], keys: &[Val]) -> Eval<Vec<&'v Val>> {
     if keys.iter().any(|key| key.order(key).is_none()) {
-        return Err("only numbers other than NaN, strings, and lists or tuples of them have an order".into());
+        return Err(
+            "only numbers other than NaN, strings, and lists or tuples of them have an order"
+                .into(),
+        );
     }
     let mut pairs: Vec<_> = items.iter().zip(keys).collect();
     pairs.sort_by(|a, b| a.1.order(b.1).unwrap_or(Ordering::Equal));
@@ -109,11 +112,18 @@ fn ranked<'v>(items: &'v [Val], keys: &[Val]) -> Eval<Vec<&'v Val>> {
 
 fn reachable(machine: &mut Machine<'_>, starts: &[Val], next: &Val) -> Eval<Vec<Val>> {
     let mut seen = FxHashSet::default();
-    let mut found: Vec<Val> = starts.iter().filter(|start| seen.insert((*start).clone())).cloned().collect();
+    let mut found: Vec<Val> =
+        starts.iter().filter(|start| seen.insert((*start).clone())).cloned().collect();
     let mut visited = 0;
     while visited < found.len() {
         let neighbours = machine.apply(next, &found[visited..=visited])?;
-        found.extend(neighbours.get::<&[Val]>()?.iter().filter(|neighbour| seen.insert((*neighbour).clone())).cloned());
+        found.extend(
+            neighbours
+                .get::<&[Val]>()?
+                .iter()
+                .filter(|neighbour| seen.insert((*neighbour).clone()))
+                .cloned(),
+        );
         visited += 1;
     }
     Ok(found)

@@ -1,6 +1,8 @@
 //! Changing the IR, beside `op<...>`, `replace` and `erase`.
 
-use rewarp_ir::{Attr, Block, Def, InsertPoint, Mapping, Op, OpState, Region, Symbol, Type, Use, Value};
+use rewarp_ir::{
+    Attr, Block, Def, InsertPoint, Mapping, Op, OpState, Region, Symbol, Type, Use, Value,
+};
 
 use crate::eval::codec;
 use crate::eval::operators::position;
@@ -114,7 +116,8 @@ fn copy(machine: &mut Machine<'_>, original: Op, mapping: &mut Mapping) -> Eval<
 fn set_type(machine: &mut Machine<'_>, value: Value, ty: Type) {
     let module = &mut *machine.module;
     module.set_type(value, ty);
-    if let Some(op) = module.defining_op(value).filter(|&op| module.has_trait(op, rewarp_ir::Trait::ConstantLike))
+    if let Some(op) =
+        module.defining_op(value).filter(|&op| module.has_trait(op, rewarp_ir::Trait::ConstantLike))
         && let Some(attr) = module.attr(op, "value").and_then(|attr: Attr| attr.with_type(ty))
     {
         module.set_attr(op, "value", attr);
@@ -136,9 +139,17 @@ fn set_result_types(machine: &mut Machine<'_>, op: Op, types: &[Type]) {
 fn inline(machine: &mut Machine<'_>, block: Block, arguments: &[Value]) -> Eval<Vec<Value>> {
     let own = machine.module.arguments(block);
     if own.len() != arguments.len() {
-        return Err(format!("the block has {} arguments, and is given {}", own.len(), arguments.len()).into());
+        return Err(format!(
+            "the block has {} arguments, and is given {}",
+            own.len(),
+            arguments.len()
+        )
+        .into());
     }
-    let mut mapping = Mapping { values: own.iter().copied().zip(arguments.iter().copied()).collect(), ..Mapping::default() };
+    let mut mapping = Mapping {
+        values: own.iter().copied().zip(arguments.iter().copied()).collect(),
+        ..Mapping::default()
+    };
     let mut ops: Vec<Op> = machine.module.ops(block).collect();
     let last = ops.pop().ok_or("the block is empty")?;
     for op in ops {

@@ -135,7 +135,9 @@ builtins! {
 
 fn users(module: &Module, values: &[Value]) -> Val {
     let mut seen = FxHashSet::default();
-    Val::list(values.iter().flat_map(|&value| module.users(value)).filter(|&user| seen.insert(user)))
+    Val::list(
+        values.iter().flat_map(|&value| module.users(value)).filter(|&user| seen.insert(user)),
+    )
 }
 
 /// The ops from the root down to `op`.
@@ -146,11 +148,17 @@ fn path(module: &Module, op: Op) -> Vec<Op> {
 }
 
 fn text_order(module: &Module, a: &[Op], b: &[Op]) -> Ordering {
-    let Some((&a, &b)) = a.iter().zip(b).find(|(a, b)| a != b) else { return a.len().cmp(&b.len()) };
+    let Some((&a, &b)) = a.iter().zip(b).find(|(a, b)| a != b) else {
+        return a.len().cmp(&b.len());
+    };
     match (module.parent_block(a), module.parent_block(b)) {
-        (Some(first), Some(second)) if first == second => module.is_before(b, a).cmp(&module.is_before(a, b)),
+        (Some(first), Some(second)) if first == second => {
+            module.is_before(b, a).cmp(&module.is_before(a, b))
+        }
         (Some(first), Some(second)) => {
-            let position = |block| module.nested_blocks(module.block_owner(block)).position(|other| other == block);
+            let position = |block| {
+                module.nested_blocks(module.block_owner(block)).position(|other| other == block)
+            };
             position(first).cmp(&position(second))
         }
         _ => a.cmp(&b),

@@ -39,7 +39,8 @@ use crate::stop::Eval;
 use crate::{Machine, Val};
 
 /// Of overloads that fit a call equally well, the first is taken.
-const TABLES: &[&[Builtin]] = &[numbers::TABLE, collections::TABLE, types::TABLE, attrs::TABLE, graph::TABLE, edits::TABLE];
+const TABLES: &[&[Builtin]] =
+    &[numbers::TABLE, collections::TABLE, types::TABLE, attrs::TABLE, graph::TABLE, edits::TABLE];
 
 #[derive(Clone, Copy)]
 pub(crate) struct Builtin {
@@ -56,7 +57,8 @@ pub(crate) fn all() -> &'static [Builtin] {
 
 /// What the checker has to know of the builtins.
 pub fn declarations() -> &'static [BuiltinDecl] {
-    static DECLARATIONS: LazyLock<Vec<BuiltinDecl>> = LazyLock::new(|| all().iter().map(|builtin| builtin.declaration).collect());
+    static DECLARATIONS: LazyLock<Vec<BuiltinDecl>> =
+        LazyLock::new(|| all().iter().map(|builtin| builtin.declaration).collect());
     &DECLARATIONS
 }
 

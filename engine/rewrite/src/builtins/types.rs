@@ -52,7 +52,9 @@ builtins! {
 fn checked(shape: &[i64]) -> Eval<&[i64]> {
     match shape.iter().find(|&&size| size < 0 && size != DYNAMIC) {
         Some(size) => Err(format!("a shape cannot have the size {size}").into()),
-        None if shape.len() > MAX_RANK => Err(format!("a shape may have {MAX_RANK} dimensions").into()),
+        None if shape.len() > MAX_RANK => {
+            Err(format!("a shape may have {MAX_RANK} dimensions").into())
+        }
         None => Ok(shape),
     }
 }

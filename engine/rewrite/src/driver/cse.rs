@@ -18,12 +18,19 @@ struct Key {
 pub(super) fn merge_equal_ops(module: &mut Module) {
     let mut known: FxHashMap<Key, Op> = FxHashMap::default();
     for op in module.walk_post_order(module.root()) {
-        if module.results(op).is_empty() || !module.is_pure(op) || module.has_trait(op, Trait::Terminator) {
+        if module.results(op).is_empty()
+            || !module.is_pure(op)
+            || module.has_trait(op, Trait::Terminator)
+        {
             continue;
         }
         // In this order, an op that does not dominate the present one dominates no later one.
         let earlier = known.entry(key(module, op)).or_insert(op);
-        if *earlier != op && module.is_live(*earlier) && module.op_dominates(*earlier, op) && same_regions(module, *earlier, op, &mut FxHashMap::default()) {
+        if *earlier != op
+            && module.is_live(*earlier)
+            && module.op_dominates(*earlier, op)
+            && same_regions(module, *earlier, op, &mut FxHashMap::default())
+        {
             module.replace_op(op, &module.results(*earlier).to_vec());
         } else {
             *earlier = op;
@@ -41,7 +48,10 @@ fn key(module: &Module, op: Op) -> Key {
         attrs: module.attr_dictionary(op),
         operands,
         types: module.results(op).iter().map(|&result| module.ty(result)).collect(),
-        scope: module.ancestors(op).skip(1).find(|&outer| module.has_trait(outer, Trait::IsolatedFromAbove)),
+        scope: module
+            .ancestors(op)
+            .skip(1)
+            .find(|&outer| module.has_trait(outer, Trait::IsolatedFromAbove)),
     }
 }
 
@@ -50,7 +60,9 @@ fn same_regions(module: &Module, a: Op, b: Op, twins: &mut FxHashMap<Value, Valu
     let sizes = |op| module.regions(op).iter().map(|&region| module.blocks(region).len());
     sizes(a).eq(sizes(b))
         && sizes(a).all(|blocks| blocks <= 1)
-        && module.nested_blocks(a).zip(module.nested_blocks(b)).all(|(a, b)| stacker::maybe_grow(64 << 10, 1 << 20, || same_blocks(module, a, b, twins)))
+        && module.nested_blocks(a).zip(module.nested_blocks(b)).all(|(a, b)| {
+            stacker::maybe_grow(64 << 10, 1 << 20, || same_blocks(module, a, b, twins))
+        })
 }
 
 fn same_blocks(module: &Module, a: Block, b: Block, twins: &mut FxHashMap<Value, Value>) -> bool {
@@ -61,8 +73,13 @@ fn same_blocks(module: &Module, a: Block, b: Block, twins: &mut FxHashMap<Value,
     pair(module.arguments(a), module.arguments(b), twins)
         && module.ops(a).count() == module.ops(b).count()
         && module.ops(a).zip(module.ops(b)).all(|(a, b)| {
-            (module.name(a), module.attr_dictionary(a)) == (module.name(b), module.attr_dictionary(b))
-                && module.operands(a).iter().map(|value| twins.get(value).unwrap_or(value)).eq(module.operands(b))
+            (module.name(a), module.attr_dictionary(a))
+                == (module.name(b), module.attr_dictionary(b))
+                && module
+                    .operands(a)
+                    .iter()
+                    .map(|value| twins.get(value).unwrap_or(value))
+                    .eq(module.operands(b))
                 && same_regions(module, a, b, twins)
                 && pair(module.results(a), module.results(b), twins)
         })

@@ -23,10 +23,25 @@ use crate::{Machine, Outcome, Settings, Val};
 const MAX_ROUNDS: usize = 1000;
 
 /// Applies the program to the module. After a failure, the module holds the firings before it.
-pub fn run(program: &Program, module: &mut Module, settings: &Settings, observer: &mut dyn Observer) -> Result<Report, Box<Failure>> {
-    let report = Report { rules: vec![RuleStats::default(); program.patterns.len()], ..Report::default() };
+pub fn run(
+    program: &Program,
+    module: &mut Module,
+    settings: &Settings,
+    observer: &mut dyn Observer,
+) -> Result<Report, Box<Failure>> {
+    let report =
+        Report { rules: vec![RuleStats::default(); program.patterns.len()], ..Report::default() };
     let machine = Machine::new(program, module, settings);
-    let mut driver = Driver { machine, settings, observer, report, runaway: Runaway::default(), worklist: Worklist::default(), candidates: Vec::new(), shuffles: 0 };
+    let mut driver = Driver {
+        machine,
+        settings,
+        observer,
+        report,
+        runaway: Runaway::default(),
+        worklist: Worklist::default(),
+        candidates: Vec::new(),
+        shuffles: 0,
+    };
     for phase in &program.phases {
         let (started, firings) = (Instant::now(), driver.report.firings);
         driver.runaway.restart(driver.machine.module);
@@ -59,9 +74,7 @@ impl Driver<'_> {
         match &phase.kind {
             _ if self.is_stopped() => return Ok(()),
             // A guard may look far beyond the ops that a change puts on the worklist, so sweep again.
-            PhaseKind::Greedy(rules) => {
-                while self.fires(|driver| driver.drain(rules))? {}
-            }
+            PhaseKind::Greedy(rules) => while self.fires(|driver| driver.drain(rules))? {},
             PhaseKind::Once { rules, reverse } => {
                 let module = &*self.machine.module;
                 let mut ops: Vec<Op> = module.walk(module.root()).skip(1).collect();
@@ -77,10 +90,16 @@ impl Driver<'_> {
             }
             PhaseKind::Repeat(phases) => {
                 let mut rounds = 0;
-                while self.fires(|driver| phases.iter().try_for_each(|phase| driver.phase(phase)))? {
+                while self
+                    .fires(|driver| phases.iter().try_for_each(|phase| driver.phase(phase)))?
+                {
                     rounds += 1;
                     if rounds == MAX_ROUNDS && self.settings.max_rewrites.is_none() {
-                        return Err(self.runaway.failure(self.machine.program, self.machine.module, self.report.firings));
+                        return Err(self.runaway.failure(
+                            self.machine.program,
+                            self.machine.module,
+                            self.report.firings,
+                        ));
                     }
                 }
             }
@@ -112,7 +131,9 @@ impl Driver<'_> {
         use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
         if let Some(seed) = self.settings.shuffle {
             self.shuffles += 1;
-            items.sort_by_cached_key(|item| BuildHasherDefault::<DefaultHasher>::new().hash_one((seed, self.shuffles, item)));
+            items.sort_by_cached_key(|item| {
+                BuildHasherDefault::<DefaultHasher>::new().hash_one((seed, self.shuffles, item))
+            });
         }
     }
 
@@ -151,7 +172,9 @@ impl Driver<'_> {
         match outcome {
             Ok(Outcome::Fired) => {}
             Ok(_) => return Ok(false),
-            Err(stop) => return Err(self.blame(Cause::Error, stop.into_diagnostic(program), id, root)),
+            Err(stop) => {
+                return Err(self.blame(Cause::Error, stop.into_diagnostic(program), id, root));
+            }
         }
         if let Err(fault) = self.machine.verify_changes(start) {
             let diagnostic = report::invalid_ir(program, self.machine.module, id, fault, start);
@@ -169,10 +192,22 @@ impl Driver<'_> {
         Ok(true)
     }
 
-    fn blame(&self, cause: Cause, diagnostic: Diagnostic, pattern: PatternId, root: Op) -> Box<Failure> {
-        let label = format!("`{}` was applied to this op", self.machine.program.patterns[pattern].name);
+    fn blame(
+        &self,
+        cause: Cause,
+        diagnostic: Diagnostic,
+        pattern: PatternId,
+        root: Op,
+    ) -> Box<Failure> {
+        let label =
+            format!("`{}` was applied to this op", self.machine.program.patterns[pattern].name);
         let diagnostic = self.machine.module.label(diagnostic, root, label);
-        Box::new(Failure { cause, patterns: vec![pattern], firings: self.report.firings, diagnostic })
+        Box::new(Failure {
+            cause,
+            patterns: vec![pattern],
+            firings: self.report.firings,
+            diagnostic,
+        })
     }
 
     /// Keeps the changes, and queues the ops that they may have made match.
@@ -182,7 +217,9 @@ impl Driver<'_> {
         for &change in module.changes_since(start) {
             let near = match change {
                 Change::Created(op) | Change::Inserted(op) | Change::Modified(op) => Some(op),
-                Change::UseRemoved(value, _) if module.has_one_use(value) => module.defining_op(value),
+                Change::UseRemoved(value, _) if module.has_one_use(value) => {
+                    module.defining_op(value)
+                }
                 _ => None,
             };
             if let Some(op) = near.filter(|&op| module.is_live(op) && op != module.root()) {

@@ -71,18 +71,41 @@ impl Observer for () {}
 /// Once each, in the order of the text, and without those on ops that a later rule did rewrite.
 pub(super) fn remarks(module: &Module, made: &[(Op, Symbol)]) -> Vec<Diagnostic> {
     let mut seen = FxHashSet::default();
-    let mut kept: Vec<_> = made.iter().filter(|&&(op, text)| module.is_live(op) && seen.insert((module.span(op), text))).collect();
+    let mut kept: Vec<_> = made
+        .iter()
+        .filter(|&&(op, text)| module.is_live(op) && seen.insert((module.span(op), text)))
+        .collect();
     kept.sort_by_key(|remark| module.span(remark.0).map(|span| span.start));
-    let remark = |&(op, text): &(Op, Symbol)| module.label(Diagnostic { severity: Severity::Remark, ..Diagnostic::error(text.as_str()) }, op, "");
+    let remark = |&(op, text): &(Op, Symbol)| {
+        module.label(
+            Diagnostic { severity: Severity::Remark, ..Diagnostic::error(text.as_str()) },
+            op,
+            "",
+        )
+    };
     kept.into_iter().map(remark).collect()
 }
 
 /// The error for a rewrite that is still in the module.
-pub(super) fn invalid_ir(program: &Program, module: &Module, pattern: PatternId, fault: Diagnostic, start: Checkpoint) -> Diagnostic {
+pub(super) fn invalid_ir(
+    program: &Program,
+    module: &Module,
+    pattern: PatternId,
+    fault: Diagnostic,
+    start: Checkpoint,
+) -> Diagnostic {
     let pattern = &program.patterns[pattern];
-    let mut error = program.error_at(pattern.span, format!("`{}` builds invalid IR: {}", pattern.name, fault.message));
+    let mut error = program
+        .error_at(pattern.span, format!("`{}` builds invalid IR: {}", pattern.name, fault.message));
     error.notes = fault.notes;
-    let built = module.changes_since(start).iter().filter_map(|change| if let Change::Created(op) = change { Some(*op) } else { None });
-    let built: Vec<String> = built.filter(|&op| module.is_live(op)).take(OPS_SHOWN).map(|op| module.op_summary(op)).collect();
+    let built = module
+        .changes_since(start)
+        .iter()
+        .filter_map(|change| if let Change::Created(op) = change { Some(*op) } else { None });
+    let built: Vec<String> = built
+        .filter(|&op| module.is_live(op))
+        .take(OPS_SHOWN)
+        .map(|op| module.op_summary(op))
+        .collect();
     if built.is_empty() { error } else { error.note(format!("it built:\n{}", built.join("\n"))) }
 }

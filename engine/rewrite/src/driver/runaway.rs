@@ -41,7 +41,13 @@ impl Runaway {
 
     /// Notes a firing, and returns whether it is one too many.
     #[inline]
-    pub fn record(&mut self, pattern: PatternId, root: Op, module: &Module, start: Checkpoint) -> bool {
+    pub fn record(
+        &mut self,
+        pattern: PatternId,
+        root: Op,
+        module: &Module,
+        start: Checkpoint,
+    ) -> bool {
         self.generations.resize(module.op_capacity(), 0);
         let generation = self.generations[root.index()] + 1;
         self.generations[root.index()] = generation;
@@ -61,7 +67,8 @@ impl Runaway {
         let mut patterns: Vec<PatternId> = self.recent.iter().map(|firing| firing.0).collect();
         patterns.sort_unstable();
         patterns.dedup();
-        let names: Vec<String> = patterns.iter().map(|&id| format!("`{}`", program.patterns[id].name)).collect();
+        let names: Vec<String> =
+            patterns.iter().map(|&id| format!("`{}`", program.patterns[id].name)).collect();
         let grows = module.walk(module.root()).count() > 2 * self.ops_at_start + REMEMBERED;
         let what = match (names.len(), grows) {
             (1, true) => "grows the IR without end",
@@ -69,7 +76,8 @@ impl Runaway {
             (_, true) => "grow the IR without end",
             (_, false) => "undo each other",
         };
-        let mut diagnostic = Diagnostic::error(format!("the rules do not terminate: {} {what}", names.join(", ")));
+        let mut diagnostic =
+            Diagnostic::error(format!("the rules do not terminate: {} {what}", names.join(", ")));
         for &id in &patterns {
             let span = program.patterns[id].span;
             diagnostic = diagnostic.label(program.source(span), span.range(), "keeps firing");

@@ -2,7 +2,9 @@
 
 use rewarp_dsl::code::Classes;
 use rewarp_dsl::matcher::{Access, Select};
-use rewarp_ir::{Attr, AttrKind, Module, OPERAND_SEGMENTS, Op, RESULT_SEGMENTS, Symbol, Type, TypeKind, Value};
+use rewarp_ir::{
+    Attr, AttrKind, Module, OPERAND_SEGMENTS, Op, RESULT_SEGMENTS, Symbol, Type, TypeKind, Value,
+};
 
 use crate::Val;
 
@@ -10,22 +12,35 @@ use crate::Val;
 #[inline]
 pub(crate) fn read(module: &Module, owner: &Val, access: Access) -> Val {
     match (access, owner) {
-        (Access::Operand(select) | Access::Result(select) | Access::Argument(select), _) => match (values(module, owner, access), select) {
-            (Some(values), Select::All | Select::Group { single: false, .. } | Select::Tail { single: false, .. }) => values.into(),
-            (Some(&[value]), _) => value.into(),
-            _ => Val::None,
-        },
+        (Access::Operand(select) | Access::Result(select) | Access::Argument(select), _) => {
+            match (values(module, owner, access), select) {
+                (
+                    Some(values),
+                    Select::All
+                    | Select::Group { single: false, .. }
+                    | Select::Tail { single: false, .. },
+                ) => values.into(),
+                (Some(&[value]), _) => value.into(),
+                _ => Val::None,
+            }
+        }
         (Access::Definer, &Val::Value(value)) => module.defining_op(value).into(),
-        (Access::Definer, Val::List(values)) => values.first().map(|first| read(module, first, access)).into(),
+        (Access::Definer, Val::List(values)) => {
+            values.first().map(|first| read(module, first, access)).into()
+        }
         (Access::Attr(name), &Val::Op(op)) => module.attr(op, name).into(),
         (Access::Attr(name), &Val::Attr(attr)) => field(module, attr, name).into(),
         (Access::Type, &Val::Value(value)) => module.ty(value).into(),
         (Access::Type, &Val::Attr(attr)) => attr.ty().into(),
-        (Access::Type, Val::List(values)) => Val::list(values.iter().map(|value| read(module, value, access))),
-        (Access::Body(index), &Val::Op(op)) => match module.regions(op).get(index).map(|&region| module.blocks(region)) {
-            Some(&[block]) => block.into(),
-            _ => Val::None,
-        },
+        (Access::Type, Val::List(values)) => {
+            Val::list(values.iter().map(|value| read(module, value, access)))
+        }
+        (Access::Body(index), &Val::Op(op)) => {
+            match module.regions(op).get(index).map(|&region| module.blocks(region)) {
+                Some(&[block]) => block.into(),
+                _ => Val::None,
+            }
+        }
         (Access::Terminator, &Val::Block(block)) => module.last_op(block).into(),
         _ => Val::None,
     }
@@ -40,10 +55,18 @@ pub(crate) fn field(module: &Module, attr: Attr, name: Symbol) -> Option<Attr> {
 #[inline]
 pub(crate) fn values<'m>(module: &'m Module, owner: &Val, access: Access) -> Option<&'m [Value]> {
     let (all, select) = match (access, owner) {
-        (Access::Operand(Select::Group { index, .. }), &Val::Op(op)) => return module.operand_group(op, index),
-        (Access::Result(Select::Group { index, .. }), &Val::Op(op)) => return module.result_group(op, index),
-        (Access::Operand(Select::Tail { index, .. }), &Val::Op(op)) => return tail(module.operands(op), module.attr(op, OPERAND_SEGMENTS), index),
-        (Access::Result(Select::Tail { index, .. }), &Val::Op(op)) => return tail(module.results(op), module.attr(op, RESULT_SEGMENTS), index),
+        (Access::Operand(Select::Group { index, .. }), &Val::Op(op)) => {
+            return module.operand_group(op, index);
+        }
+        (Access::Result(Select::Group { index, .. }), &Val::Op(op)) => {
+            return module.result_group(op, index);
+        }
+        (Access::Operand(Select::Tail { index, .. }), &Val::Op(op)) => {
+            return tail(module.operands(op), module.attr(op, OPERAND_SEGMENTS), index);
+        }
+        (Access::Result(Select::Tail { index, .. }), &Val::Op(op)) => {
+            return tail(module.results(op), module.attr(op, RESULT_SEGMENTS), index);
+        }
         (Access::Operand(select), &Val::Op(op)) => (module.operands(op), select),
         (Access::Result(select), &Val::Op(op)) => (module.results(op), select),
         (Access::Argument(select), &Val::Block(block)) => (module.arguments(block), select),
@@ -58,7 +81,10 @@ pub(crate) fn values<'m>(module: &'m Module, owner: &Val, access: Access) -> Opt
 
 fn tail(all: &[Value], segments: Option<Attr>, index: usize) -> Option<&[Value]> {
     let Some(sizes) = segments.and_then(Attr::as_ints) else { return all.get(index..) };
-    let start = sizes.get(..index)?.iter().try_fold(0usize, |start, &size| start.checked_add(size as usize))?;
+    let start = sizes
+        .get(..index)?
+        .iter()
+        .try_fold(0usize, |start, &size| start.checked_add(size as usize))?;
     all.get(start..)?.get(..*sizes.get(index)? as usize)
 }
 
@@ -79,7 +105,11 @@ pub(crate) fn is(module: &Module, subject: &Val, classes: &Classes) -> bool {
 
 #[inline]
 fn op_is(module: &Module, op: Op, classes: &Classes) -> bool {
-    classes.names.contains(&module.name(op)) || classes.traits.iter().any(|&wanted| module.spec(op).is_some_and(|spec| spec.has_trait(wanted)))
+    classes.names.contains(&module.name(op))
+        || classes
+            .traits
+            .iter()
+            .any(|&wanted| module.spec(op).is_some_and(|spec| spec.has_trait(wanted)))
 }
 
 fn type_kind(ty: Type) -> &'static str {

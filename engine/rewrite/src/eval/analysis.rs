@@ -51,8 +51,15 @@ impl Analyses {
 }
 
 impl Machine<'_> {
-    pub(super) fn query(&mut self, function: FunctionId, initial: &Expr, arguments: Arguments) -> Eval<Val> {
-        if std::mem::replace(&mut self.analyses.version, self.module.version()) != self.module.version() {
+    pub(super) fn query(
+        &mut self,
+        function: FunctionId,
+        initial: &Expr,
+        arguments: Arguments,
+    ) -> Eval<Val> {
+        if std::mem::replace(&mut self.analyses.version, self.module.version())
+            != self.module.version()
+        {
             self.analyses.forget();
         }
         let key = (function, arguments);
@@ -60,7 +67,12 @@ impl Machine<'_> {
             Some(&id) => id,
             None => {
                 let value = self.eval(initial)?;
-                self.analyses.facts.push(Fact { value, stable: false, in_progress: false, readers: Vec::new() });
+                self.analyses.facts.push(Fact {
+                    value,
+                    stable: false,
+                    in_progress: false,
+                    readers: Vec::new(),
+                });
                 *self.analyses.index.entry(key.clone()).or_insert(self.analyses.facts.len() - 1)
             }
         };
@@ -98,6 +110,10 @@ impl Machine<'_> {
                 return Ok(());
             }
         }
-        Err(format!("the analysis `{}` does not settle: one fact changed {MAX_CHANGES} times", function.name).into())
+        Err(format!(
+            "the analysis `{}` does not settle: one fact changed {MAX_CHANGES} times",
+            function.name
+        )
+        .into())
     }
 }

@@ -21,12 +21,19 @@ pub enum Outcome {
     /// The rewrite changed nothing.
     Unchanged,
     /// The price of the ops that the rewrite touches did not fall.
-    NotCheaper { before: f64, after: f64 },
+    NotCheaper {
+        before: f64,
+        after: f64,
+    },
 }
 
 impl Machine<'_> {
     /// Tries a rule, undoes whatever it did, and says how far it got.
-    pub fn probe(&mut self, pattern: PatternId, root: Op) -> Result<(Outcome, Option<Miss>), Diagnostic> {
+    pub fn probe(
+        &mut self,
+        pattern: PatternId,
+        root: Op,
+    ) -> Result<(Outcome, Option<Miss>), Diagnostic> {
         let (start, remarks) = (self.module.checkpoint(), self.remarks.len());
         self.miss = Some(Miss { steps_left: usize::MAX, ..Miss::default() });
         let outcome = self.attempt(&self.program.patterns[pattern], root);
@@ -51,7 +58,8 @@ impl Machine<'_> {
                 machine.stack.truncate(pattern.slots);
                 machine.note_miss(0, pattern.span, Val::None);
             }
-            outcome = result.or_else(|stop| stop.declined_at().map(Outcome::Declined).ok_or(stop))?;
+            outcome =
+                result.or_else(|stop| stop.declined_at().map(Outcome::Declined).ok_or(stop))?;
             Ok(matches!(outcome, Outcome::Fired))
         })
         .map_err(|stop| stop.at(pattern.span))?;
@@ -64,7 +72,10 @@ impl Machine<'_> {
             return Ok(Outcome::Unchanged);
         }
         // Invalid IR has no price; the driver reports it.
-        let Some(price) = pattern.cheaper.as_ref().filter(|_| self.verify_changes(start).is_ok()) else { return Ok(Outcome::Fired) };
+        let Some(price) = pattern.cheaper.as_ref().filter(|_| self.verify_changes(start).is_ok())
+        else {
+            return Ok(Outcome::Fired);
+        };
         let touched = self.touched(start);
         let after = self.total(price, &touched)?;
         self.module.rollback(start);
@@ -99,7 +110,9 @@ impl Machine<'_> {
                 Change::UseRemoved(value, _) => self.module.defining_op(value),
                 _ => None,
             };
-            if let Some(op) = suspect.filter(|&op| self.module.is_live(op) && self.module.is_dead(op)) {
+            if let Some(op) =
+                suspect.filter(|&op| self.module.is_live(op) && self.module.is_dead(op))
+            {
                 self.module.erase_op(op);
             }
         }
@@ -109,20 +122,28 @@ impl Machine<'_> {
     fn touched(&self, start: Checkpoint) -> Vec<Op> {
         let module = &*self.module;
         let changes = module.changes_since(start);
-        let first_new = changes.iter().find_map(|change| if let Change::Created(op) = change { Some(*op) } else { None });
+        let first_new = changes
+            .iter()
+            .find_map(|change| if let Change::Created(op) = change { Some(*op) } else { None });
         let mut touched = self.unterminated.clone();
         for &change in changes {
             match change {
                 Change::Created(op) => touched.push(op),
                 Change::Modified(op) => touched.push(op),
                 Change::Retyped(value) => touched.extend(module.users(value)),
-                Change::Inserted(op) if first_new.is_some_and(|first| op >= first) => touched.extend(module.prev_op(op).filter(|&before| module.has_trait(before, rewarp_ir::Trait::Terminator))),
+                Change::Inserted(op) if first_new.is_some_and(|first| op >= first) => touched
+                    .extend(
+                        module.prev_op(op).filter(|&before| {
+                            module.has_trait(before, rewarp_ir::Trait::Terminator)
+                        }),
+                    ),
                 Change::Inserted(op) | Change::Erased(op) => {
                     touched.push(op);
                     if module.is_live(op) {
                         touched.extend(module.walk(op));
                     }
-                    touched.extend(module.results(op).iter().flat_map(|&result| module.users(result)));
+                    touched
+                        .extend(module.results(op).iter().flat_map(|&result| module.users(result)));
                 }
                 Change::UseAdded(..) | Change::UseRemoved(..) => {}
             }
@@ -137,7 +158,10 @@ impl Machine<'_> {
         for op in self.touched(start).into_iter().filter(|&op| module.is_live(op)) {
             module.verify_op(op)?;
             // A terminator answers for fitting its parent, which may have changed under it.
-            module.nested_blocks(op).filter_map(|block| module.last_op(block)).try_for_each(|last| module.verify_op(last))?;
+            module
+                .nested_blocks(op)
+                .filter_map(|block| module.last_op(block))
+                .try_for_each(|last| module.verify_op(last))?;
         }
         Ok(())
     }
@@ -147,7 +171,10 @@ impl Machine<'_> {
         let mut total = 0.0;
         for &op in ops {
             if self.module.is_live(op) {
-                total += self.apply(&function, &[op.into()]).and_then(|each| each.get::<f64>()).map_err(|stop| stop.called_from(price.span))?;
+                total += self
+                    .apply(&function, &[op.into()])
+                    .and_then(|each| each.get::<f64>())
+                    .map_err(|stop| stop.called_from(price.span))?;
             }
         }
         Ok(total)

@@ -2,7 +2,8 @@
 
 use rewarp_dsl::code::{AttrEntry, BuildOp, BuildRegion, Expr, Results, Slot, Stmt};
 use rewarp_ir::{
-    Arity, Attr, AttrSpec, InsertPoint, OPERAND_SEGMENTS, Op, OpSpec, OpState, RESULT_SEGMENTS, Region, Symbol, Trait, Type, Value,
+    Arity, Attr, AttrSpec, InsertPoint, OPERAND_SEGMENTS, Op, OpSpec, OpState, RESULT_SEGMENTS,
+    Region, Symbol, Trait, Type, Value,
 };
 use smallvec::SmallVec;
 
@@ -17,10 +18,19 @@ impl Machine<'_> {
     /// Where the next new op goes.
     pub(crate) fn point(&self) -> Eval<InsertPoint> {
         let is_placed = |point: &InsertPoint| match *point {
-            InsertPoint::Before(op) | InsertPoint::After(op) => self.module.is_live(op) && op != self.module.root(),
-            InsertPoint::Start(block) | InsertPoint::End(block) => self.module.is_live(self.module.block_owner(block)),
+            InsertPoint::Before(op) | InsertPoint::After(op) => {
+                self.module.is_live(op) && op != self.module.root()
+            }
+            InsertPoint::Start(block) | InsertPoint::End(block) => {
+                self.module.is_live(self.module.block_owner(block))
+            }
         };
-        Ok(self.points.last().copied().filter(is_placed).ok_or("nothing can be built here: the place is erased, or outside the module")?)
+        Ok(self
+            .points
+            .last()
+            .copied()
+            .filter(is_placed)
+            .ok_or("nothing can be built here: the place is erased, or outside the module")?)
     }
 
     /// The same place, named by what follows it, so that ops built there keep their order.
@@ -52,7 +62,10 @@ impl Machine<'_> {
             self.unterminated.push(parent);
         }
         let following = self.anchored(InsertPoint::After(op));
-        self.points.iter_mut().filter(|point| **point == InsertPoint::Before(op)).for_each(|point| *point = following);
+        self.points
+            .iter_mut()
+            .filter(|point| **point == InsertPoint::Before(op))
+            .for_each(|point| *point = following);
         Ok(())
     }
 
@@ -76,14 +89,23 @@ impl Machine<'_> {
         self.splice_values(&new, &mut values)?;
         let results: Values = self.module.results(old).into();
         if values.len() != results.len() {
-            return Err(format!("`{}` has {} results, and is replaced with {} values", self.module.name(old), results.len(), values.len()).into());
+            return Err(format!(
+                "`{}` has {} results, and is replaced with {} values",
+                self.module.name(old),
+                results.len(),
+                values.len()
+            )
+            .into());
         }
         for (&result, &value) in results.iter().zip(&values) {
             let (before, after) = (self.module.ty(result), self.module.ty(value));
             // PDLL leaves it to the users' verifiers, which undeclared ops lack.
             if before != after && !self.program.source(with.span).name().ends_with(".pdll") {
                 let [before, after] = [before, after].map(|ty| self.module.type_to_string(ty));
-                return Err(format!("a value of type {before} is replaced with one of type {after}").into());
+                return Err(format!(
+                    "a value of type {before} is replaced with one of type {after}"
+                )
+                .into());
             }
             if self.module.value_name(value).is_none() && self.module.value_name(result).is_some() {
                 self.module.copy_name(value, result);
@@ -108,13 +130,19 @@ impl Machine<'_> {
 
     #[cold]
     pub(super) fn needs_types(&self, op: Op) -> Stop {
-        format!("the result types of the new `{}` cannot be inferred; write them, as in `-> (type)`", self.module.name(op)).into()
+        format!(
+            "the result types of the new `{}` cannot be inferred; write them, as in `-> (type)`",
+            self.module.name(op)
+        )
+        .into()
     }
 
     fn splice_values(&self, value: &Val, into: &mut Values) -> Eval<()> {
         match value {
             Val::Value(value) => into.push(*value),
-            Val::Op(op) if self.untyped.contains(op) && self.module.spec(*op).is_some() => return Err(self.needs_types(*op)),
+            Val::Op(op) if self.untyped.contains(op) && self.module.spec(*op).is_some() => {
+                return Err(self.needs_types(*op));
+            }
             Val::Op(op) => into.extend_from_slice(self.module.results(*op)),
             Val::List(items) => items.iter().try_for_each(|item| self.splice_values(item, into))?,
             _ => {}
@@ -128,56 +156,95 @@ impl Machine<'_> {
         let mut state = OpState::new(written.name).origin(self.origin);
         for operand in &written.operands {
             let (value, start) = (self.eval(operand)?, state.operands.len());
-            self.splice_values(&value, &mut state.operands).map_err(|stop| stop.at(operand.span))?;
+            self.splice_values(&value, &mut state.operands)
+                .map_err(|stop| stop.at(operand.span))?;
             state.segments.push(state.operands.len() - start);
         }
-        if !spec.is_some_and(|spec| spec.has_operand_segments() && fit_groups(&state.segments, spec)) {
+        if !spec
+            .is_some_and(|spec| spec.has_operand_segments() && fit_groups(&state.segments, spec))
+        {
             state.segments.clear();
         }
         match &written.results {
-            Results::Given(types) => self.eval_all(types)?.iter().for_each(|ty| splice_types(ty, &mut state.result_types)),
-            Results::Inherited(slot) => state.result_types.extend(self.module.results(self.slot(*slot).get()?).iter().map(|&result| self.module.ty(result))),
+            Results::Given(types) => self
+                .eval_all(types)?
+                .iter()
+                .for_each(|ty| splice_types(ty, &mut state.result_types)),
+            Results::Inherited(slot) => state.result_types.extend(
+                self.module
+                    .results(self.slot(*slot).get()?)
+                    .iter()
+                    .map(|&result| self.module.ty(result)),
+            ),
             Results::Inferred => {}
         }
         state.attrs = self.op_attrs(written, spec, state.result_types.first().copied())?;
         let mut is_untyped = false;
         if let Results::Inferred = written.results {
-            let inferred = spec.and_then(|spec| spec.infer_results(&self.module.types(&state.operands), &state.attrs));
+            let inferred = spec.and_then(|spec| {
+                spec.infer_results(&self.module.types(&state.operands), &state.attrs)
+            });
             is_untyped = inferred.is_none();
             state.result_types.extend(inferred.into_iter().flatten());
         }
-        let declared = spec.map_or(0, |spec| spec.regions.iter().filter(|region| region.arity != Arity::Variadic).count());
+        let declared = spec.map_or(0, |spec| {
+            spec.regions.iter().filter(|region| region.arity != Arity::Variadic).count()
+        });
         state.regions = written.regions.len().max(declared);
         let op = self.module.build(state, self.point()?);
         self.untyped.extend(is_untyped.then_some(op));
         for (index, region) in written.regions.iter().enumerate() {
-            self.fill_region(self.module.regions(op)[index], region, spec.and_then(|spec| spec.terminator))?;
+            self.fill_region(
+                self.module.regions(op)[index],
+                region,
+                spec.and_then(|spec| spec.terminator),
+            )?;
         }
         Ok(op)
     }
 
-    fn op_attrs(&mut self, written: &BuildOp, spec: Option<&OpSpec>, result: Option<Type>) -> Eval<Vec<(Symbol, Attr)>> {
+    fn op_attrs(
+        &mut self,
+        written: &BuildOp,
+        spec: Option<&OpSpec>,
+        result: Option<Type>,
+    ) -> Eval<Vec<(Symbol, Attr)>> {
         let mut attrs: Vec<(Symbol, Attr)> = Vec::new();
         for entry in &written.attrs {
             match entry {
                 AttrEntry::Named(name, expr) => {
                     let value = self.eval(expr)?;
-                    let is_constant = *name == "value" && spec.is_some_and(|spec| spec.has_trait(Trait::ConstantLike.name()));
+                    let is_constant = *name == "value"
+                        && spec.is_some_and(|spec| spec.has_trait(Trait::ConstantLike.name()));
                     let attr = match value {
                         Val::Attr(attr) if spec.is_none() => Ok(Some(attr)),
                         Val::Bool(_) | Val::Int(_) | Val::Float(_) if is_constant => match result {
                             Some(ty) => codec::constant(&value, ty).map(Some),
                             None => Err("a constant needs its type: write `-> (type)`".into()),
                         },
-                        _ => codec::encode(&value, spec.and_then(|spec| spec.attr(name)).map(|field| &field.kind)),
+                        _ => codec::encode(
+                            &value,
+                            spec.and_then(|spec| spec.attr(name)).map(|field| &field.kind),
+                        ),
                     };
                     attrs.retain(|entry| entry.0 != *name);
-                    attrs.extend(attr.map_err(|stop| stop.at(expr.span))?.map(|attr| (*name, attr)));
+                    attrs
+                        .extend(attr.map_err(|stop| stop.at(expr.span))?.map(|attr| (*name, attr)));
                 }
                 AttrEntry::Spread(other) => {
                     let other: Op = self.eval(other)?.get()?;
-                    let inherent = |name: Symbol| name == OPERAND_SEGMENTS || name == RESULT_SEGMENTS || self.module.spec(other).is_some_and(|spec| spec.attr(&name).is_some());
-                    let carries = |&(name, attr): &(Symbol, Attr)| spec.and_then(|spec| spec.attr(&name)).map_or(!inherent(name), |field| field.kind.accepts(attr));
+                    let inherent = |name: Symbol| {
+                        name == OPERAND_SEGMENTS
+                            || name == RESULT_SEGMENTS
+                            || self
+                                .module
+                                .spec(other)
+                                .is_some_and(|spec| spec.attr(&name).is_some())
+                    };
+                    let carries = |&(name, attr): &(Symbol, Attr)| {
+                        spec.and_then(|spec| spec.attr(&name))
+                            .map_or(!inherent(name), |field| field.kind.accepts(attr))
+                    };
                     attrs.extend(self.module.attrs(other).iter().copied().filter(carries));
                 }
             }
@@ -186,12 +253,22 @@ impl Machine<'_> {
     }
 
     /// `terminator` ends the block if the body does not.
-    fn fill_region(&mut self, region: Region, written: &BuildRegion, terminator: Option<Symbol>) -> Eval<()> {
+    fn fill_region(
+        &mut self,
+        region: Region,
+        written: &BuildRegion,
+        terminator: Option<Symbol>,
+    ) -> Eval<()> {
         let block = self.module.add_block(region, &[]);
         for (slot, types) in &written.arguments {
             let arguments = match self.eval(types)? {
                 Val::Type(ty) => self.module.add_argument(block, ty).into(),
-                types => Val::list(types.get::<Vec<Type>>()?.into_iter().map(|ty| self.module.add_argument(block, ty))),
+                types => Val::list(
+                    types
+                        .get::<Vec<Type>>()?
+                        .into_iter()
+                        .map(|ty| self.module.add_argument(block, ty)),
+                ),
             };
             self.set(*slot, arguments);
         }
@@ -199,7 +276,10 @@ impl Machine<'_> {
         let filled = self.block(&written.body);
         self.points.pop();
         filled?;
-        let is_ended = self.module.last_op(block).is_some_and(|last| self.module.has_trait(last, Trait::Terminator));
+        let is_ended = self
+            .module
+            .last_op(block)
+            .is_some_and(|last| self.module.has_trait(last, Trait::Terminator));
         if let Some(name) = terminator.filter(|_| !is_ended) {
             self.module.build(OpState::new(name).origin(self.origin), InsertPoint::End(block));
         }
@@ -212,13 +292,17 @@ impl Machine<'_> {
         for entry in entries {
             match entry {
                 AttrEntry::Named(name, expr) => {
-                    let attr = codec::encode(&self.eval(expr)?, spec.field(name).map(|field| &field.kind));
+                    let attr =
+                        codec::encode(&self.eval(expr)?, spec.field(name).map(|field| &field.kind));
                     fields.retain(|field| field.0 != *name);
-                    fields.extend(attr.map_err(|stop| stop.at(expr.span))?.map(|attr| (*name, attr)));
+                    fields
+                        .extend(attr.map_err(|stop| stop.at(expr.span))?.map(|attr| (*name, attr)));
                 }
                 AttrEntry::Spread(other) => {
                     let other: Attr = self.eval(other)?.get()?;
-                    fields.extend(spec.fields.iter().filter_map(|field| Some((field.name, super::access::field(self.module, other, field.name)?))));
+                    fields.extend(spec.fields.iter().filter_map(|field| {
+                        Some((field.name, super::access::field(self.module, other, field.name)?))
+                    }));
                 }
             }
         }
@@ -233,7 +317,8 @@ fn fit_groups(sizes: &[usize], spec: &OpSpec) -> bool {
         Arity::Optional => size <= 1,
         Arity::Variadic => true,
     };
-    sizes.len() <= spec.operands.len() && sizes.iter().chain(std::iter::repeat(&0)).zip(&spec.operands).all(fits)
+    sizes.len() <= spec.operands.len()
+        && sizes.iter().chain(std::iter::repeat(&0)).zip(&spec.operands).all(fits)
 }
 
 fn splice_types(value: &Val, into: &mut SmallVec<[Type; 2]>) {

@@ -36,7 +36,8 @@ impl Machine<'_> {
                 run(self, &values)
             }
             _ => {
-                let values: Arguments = arguments.iter().map(|argument| self.eval(argument)).collect::<Eval<_>>()?;
+                let values: Arguments =
+                    arguments.iter().map(|argument| self.eval(argument)).collect::<Eval<_>>()?;
                 run(self, &values)
             }
         }
@@ -76,10 +77,19 @@ impl Machine<'_> {
         }
     }
 
-    pub(super) fn run_body(&mut self, function: &Function, start: usize, captured: &[Val]) -> Eval<Val> {
+    pub(super) fn run_body(
+        &mut self,
+        function: &Function,
+        start: usize,
+        captured: &[Val],
+    ) -> Eval<Val> {
         self.burn_fuel()?;
         if self.depth > BASE_DEPTH && self.depth > BASE_DEPTH + self.module.op_capacity() {
-            return Err(format!("calls nest more than {BASE_DEPTH} deep: `{}` seems to recurse without end", function.name).into());
+            return Err(format!(
+                "calls nest more than {BASE_DEPTH} deep: `{}` seems to recurse without end",
+                function.name
+            )
+            .into());
         }
         self.stack.resize(start + function.slots, Val::None);
         for (&slot, value) in function.captures.iter().zip(captured) {

@@ -8,7 +8,9 @@ use crate::stop::Eval;
 
 /// What the attribute holds, or `none`. A splat holds its one number.
 pub(crate) fn decode(attr: Option<Attr>, codec: &Codec) -> Val {
-    let Some(attr) = attr else { return if let Codec::Flag = codec { false.into() } else { Val::None } };
+    let Some(attr) = attr else {
+        return if let Codec::Flag = codec { false.into() } else { Val::None };
+    };
     match codec {
         Codec::Flag => true.into(),
         Codec::Bool => attr.splat_value().unwrap_or(attr).as_bool().into(),
@@ -18,7 +20,10 @@ pub(crate) fn decode(attr: Option<Attr>, codec: &Codec) -> Val {
         Codec::Type => attr.as_type().into(),
         Codec::Ints => attr.as_ints().into(),
         Codec::List(None) => attr.as_array().into(),
-        Codec::List(Some(item)) => attr.as_array().map(|items| Val::list(items.iter().map(|&attr| decode(Some(attr), item)))).into(),
+        Codec::List(Some(item)) => attr
+            .as_array()
+            .map(|items| Val::list(items.iter().map(|&attr| decode(Some(attr), item))))
+            .into(),
         Codec::Enum(spec) => spec.case_of(attr).into(),
         Codec::Flags(spec) => spec.cases_of(attr).into(),
     }
@@ -42,11 +47,17 @@ pub(crate) fn encode(value: &Val, class: Option<&AttrClass>) -> Eval<Option<Attr
     let attr = match (value, class) {
         (Val::None, _) | (Val::Bool(false), Some(AttrClass::Unit)) => return Ok(None),
         (Val::List(flags), Some(AttrClass::Enum(_))) if flags.is_empty() => return Ok(None),
-        (Val::List(_), Some(AttrClass::Enum(spec))) => Attr::string(&spec.join(&value.get::<Vec<_>>()?)),
+        (Val::List(_), Some(AttrClass::Enum(spec))) => {
+            Attr::string(&spec.join(&value.get::<Vec<_>>()?))
+        }
         _ => plain(value)?,
     };
     let Some(class) = class else { return Ok(Some(attr)) };
-    Ok(Some(class.coerce(attr).ok_or_else(|| format!("`{attr}` cannot be an attribute of the kind {class}"))?))
+    Ok(Some(
+        class
+            .coerce(attr)
+            .ok_or_else(|| format!("`{attr}` cannot be an attribute of the kind {class}"))?,
+    ))
 }
 
 pub(crate) fn plain(value: &Val) -> Eval<Attr> {

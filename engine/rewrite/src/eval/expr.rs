@@ -46,7 +46,10 @@ impl Machine<'_> {
         Ok(match &expr.kind {
             ExprKind::Slot(_) | ExprKind::Const(_) => return self.eval(expr),
             ExprKind::Option(index) => self.options[*index].clone(),
-            ExprKind::Function(function, captured) => Val::Function(Rc::new(Closure { function: *function, captured: self.eval_all(captured)? })),
+            ExprKind::Function(function, captured) => Val::Function(Rc::new(Closure {
+                function: *function,
+                captured: self.eval_all(captured)?,
+            })),
             ExprKind::Call(function, arguments) => {
                 let start = self.push_arguments(arguments)?;
                 return self.invoke(*function, start, &[]).map_err(called);
@@ -61,26 +64,36 @@ impl Machine<'_> {
             ExprKind::Map(entries) => return self.map_literal(entries),
             ExprKind::Comprehension(comprehension) => return self.comprehension(comprehension),
             ExprKind::Element(tuple, index) => self.eval(tuple)?.get::<&[Val]>()?[*index].clone(),
-            ExprKind::Index(collection, index) => match (&self.eval(collection)?, &self.eval(index)?) {
-                (Val::Map(map), key) => map.get(key).into(),
-                (list, index) => {
-                    let items: &[Val] = list.get()?;
-                    items[operators::position(index.get()?, items.len())?].clone()
+            ExprKind::Index(collection, index) => {
+                match (&self.eval(collection)?, &self.eval(index)?) {
+                    (Val::Map(map), key) => map.get(key).into(),
+                    (list, index) => {
+                        let items: &[Val] = list.get()?;
+                        items[operators::position(index.get()?, items.len())?].clone()
+                    }
                 }
-            },
-            ExprKind::Slice(list, from, to) => return self.slice(list, from.as_deref(), to.as_deref()),
+            }
+            ExprKind::Slice(list, from, to) => {
+                return self.slice(list, from.as_deref(), to.as_deref());
+            }
             ExprKind::Not(operand) => (!self.test(operand)?).into(),
             ExprKind::Negate(operand) => match self.eval(operand)? {
                 Val::Float(value) => (-value.0).into(),
                 value => return operators::binary(BinaryOp::Subtract, Val::Int(0), &value),
             },
-            ExprKind::Binary(BinaryOp::And, left, right) => (self.test(left)? && self.test(right)?).into(),
-            ExprKind::Binary(BinaryOp::Or, left, right) => (self.test(left)? || self.test(right)?).into(),
+            ExprKind::Binary(BinaryOp::And, left, right) => {
+                (self.test(left)? && self.test(right)?).into()
+            }
+            ExprKind::Binary(BinaryOp::Or, left, right) => {
+                (self.test(left)? || self.test(right)?).into()
+            }
             ExprKind::Binary(BinaryOp::OrElse, left, right) => match self.eval(left)? {
                 Val::None => return self.eval(right),
                 value => value,
             },
-            ExprKind::Binary(operator, left, right) => return operators::binary(*operator, self.eval(left)?, &self.eval(right)?),
+            ExprKind::Binary(operator, left, right) => {
+                return operators::binary(*operator, self.eval(left)?, &self.eval(right)?);
+            }
             ExprKind::Is(subject, classes) => {
                 let subject = self.eval(subject)?;
                 access::is(self.module, &subject, classes).into()
@@ -98,7 +111,9 @@ impl Machine<'_> {
                 Val::None => return Err(self.absent(value)),
                 value => value,
             },
-            ExprKind::ToFloat(value) => self.eval(value)?.get::<Option<i64>>()?.map(|int| int as f64).into(),
+            ExprKind::ToFloat(value) => {
+                self.eval(value)?.get::<Option<i64>>()?.map(|int| int as f64).into()
+            }
             ExprKind::Read(owner, step) => {
                 let owner = self.eval(owner)?;
                 access::read(self.module, &owner, *step)
@@ -128,9 +143,14 @@ impl Machine<'_> {
     fn slice(&mut self, list: &Expr, from: Option<&Expr>, to: Option<&Expr>) -> Eval<Val> {
         let list = self.eval(list)?;
         let items: &[Val] = list.get()?;
-        let mut end = |end: Option<&Expr>, default: usize| end.map_or(Ok(default), |end| self.eval(end)?.get());
+        let mut end = |end: Option<&Expr>, default: usize| {
+            end.map_or(Ok(default), |end| self.eval(end)?.get())
+        };
         let (from, to) = (end(from, 0)?, end(to, items.len())?);
-        Ok(items.get(from..to).ok_or_else(|| format!("{from}..{to} is no part of a list of {}", items.len()))?.into())
+        Ok(items
+            .get(from..to)
+            .ok_or_else(|| format!("{from}..{to} is no part of a list of {}", items.len()))?
+            .into())
     }
 
     #[inline(never)]
@@ -146,7 +166,12 @@ impl Machine<'_> {
         })
     }
 
-    fn gather(&mut self, whole: &Comprehension, clauses: &[Generator], into: &mut Gathered) -> Eval<()> {
+    fn gather(
+        &mut self,
+        whole: &Comprehension,
+        clauses: &[Generator],
+        into: &mut Gathered,
+    ) -> Eval<()> {
         for (index, clause) in clauses.iter().enumerate() {
             match clause {
                 Generator::If(condition) if self.test(condition)? => {}
@@ -157,7 +182,9 @@ impl Machine<'_> {
                 }
                 Generator::For(binding, over) => {
                     let mut items = self.items(over)?;
-                    while into.decisive.is_none() && let Some(item) = items.next() {
+                    while into.decisive.is_none()
+                        && let Some(item) = items.next()
+                    {
                         self.burn_fuel()?;
                         self.bind(binding, item)?;
                         self.gather(whole, &clauses[index + 1..], into)?;
@@ -171,7 +198,9 @@ impl Machine<'_> {
             Fold::Map { key } => into.map.insert(self.eval(key)?, self.eval(&whole.value)?),
             Fold::Any => into.decisive = self.test(&whole.value)?.then_some(Val::None),
             Fold::All => into.decisive = (!self.test(&whole.value)?).then_some(Val::None),
-            Fold::First => into.decisive = Some(self.eval(&whole.value)?).filter(|value| !value.is_none()),
+            Fold::First => {
+                into.decisive = Some(self.eval(&whole.value)?).filter(|value| !value.is_none())
+            }
         }
         check_length(into.items.len())
     }
@@ -179,7 +208,10 @@ impl Machine<'_> {
     /// What a `for` goes over. A range is never spelt out.
     pub(super) fn items(&mut self, over: &Expr) -> Eval<Items> {
         if let ExprKind::Binary(BinaryOp::Range, from, to) = &over.kind {
-            return Ok(Items { list: None, positions: self.eval(from)?.get()?..self.eval(to)?.get()? });
+            return Ok(Items {
+                list: None,
+                positions: self.eval(from)?.get()?..self.eval(to)?.get()?,
+            });
         }
         let list = match self.eval(over)? {
             Val::List(items) => items,

@@ -48,7 +48,10 @@ impl<'a> Machine<'a> {
                 StepKind::Either { from, to } => {
                     for order in [*from, [from[1], from[0]]] {
                         let mut values = order.map(|slot| self.slot(slot).clone());
-                        if self.sink(to[0], &mut values[0]) && self.sink(to[1], &mut values[1]) && self.search(rest, accept)? {
+                        if self.sink(to[0], &mut values[0])
+                            && self.sink(to[1], &mut values[1])
+                            && self.search(rest, accept)?
+                        {
                             return Ok(true);
                         }
                     }
@@ -98,7 +101,9 @@ impl<'a> Machine<'a> {
             Test::Equals(constant) => *value == Val::from(constant),
             Test::Present => !value.is_none(),
             Test::Count { of, count, exact } => {
-                access::values(self.module, value, of).is_some_and(|values| if exact { values.len() == count } else { values.len() >= count })
+                access::values(self.module, value, of).is_some_and(|values| {
+                    if exact { values.len() == count } else { values.len() >= count }
+                })
             }
         }
     }
@@ -112,7 +117,9 @@ impl<'a> Machine<'a> {
                 users.dedup();
                 users
             }
-            Val::List(values) => values.first().map(|first| self.users_of(first)).unwrap_or_default(),
+            Val::List(values) => {
+                values.first().map(|first| self.users_of(first)).unwrap_or_default()
+            }
             _ => Vec::new(),
         }
     }

@@ -62,7 +62,8 @@ pub struct Machine<'a> {
 
 impl<'a> Machine<'a> {
     pub fn new(program: &'a Program, module: &'a mut Module, settings: &Settings) -> Self {
-        let defaults = program.options.iter().map(|option| option.default).skip(settings.options.len());
+        let defaults =
+            program.options.iter().map(|option| option.default).skip(settings.options.len());
         Machine {
             origin: module.root(),
             module,
@@ -89,7 +90,9 @@ impl<'a> Machine<'a> {
     pub fn evaluate(&mut self, function: FunctionId, arguments: &[Val]) -> Result<Val, Diagnostic> {
         self.reset(0);
         self.stack.extend_from_slice(arguments);
-        self.invoke(function, 0, &[]).map_err(|stop| stop.at(self.program.functions[function].span).into_diagnostic(self.program))
+        self.invoke(function, 0, &[]).map_err(|stop| {
+            stop.at(self.program.functions[function].span).into_diagnostic(self.program)
+        })
     }
 
     /// Starts afresh, with one frame.
@@ -108,7 +111,10 @@ impl<'a> Machine<'a> {
 
     #[inline]
     pub(crate) fn burn_fuel(&mut self) -> Eval<()> {
-        self.fuel = self.fuel.checked_sub(1).ok_or("this seems never to end: it has run for millions of steps")?;
+        self.fuel = self
+            .fuel
+            .checked_sub(1)
+            .ok_or("this seems never to end: it has run for millions of steps")?;
         Ok(())
     }
 

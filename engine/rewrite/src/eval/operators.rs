@@ -16,7 +16,9 @@ pub(crate) fn binary(operator: BinaryOp, left: Val, right: &Val) -> Eval<Val> {
         _ => Ok(left.order(right).is_some_and(holds).into()),
     };
     match (operator, &left, right) {
-        (Equal | NotEqual, Val::Float(a), Val::Float(b)) => Ok(((a.0 == b.0) == (operator == Equal)).into()),
+        (Equal | NotEqual, Val::Float(a), Val::Float(b)) => {
+            Ok(((a.0 == b.0) == (operator == Equal)).into())
+        }
         (Equal, ..) => Ok((left == *right).into()),
         (NotEqual, ..) => Ok((left != *right).into()),
         (Less, ..) => ordered(Ordering::is_lt),
@@ -66,7 +68,9 @@ fn concatenate(mut left: Val, right: &Val) -> Eval<Val> {
         }
         (Val::Map(map), Val::Map(more)) => {
             let map = Rc::make_mut(map);
-            more.entries().into_iter().for_each(|(key, value)| map.insert(key.clone(), value.clone()));
+            more.entries()
+                .into_iter()
+                .for_each(|(key, value)| map.insert(key.clone(), value.clone()));
         }
         (Val::String(text), Val::String(more)) => {
             check_length(text.len() + more.len())?;

@@ -35,7 +35,9 @@ impl Machine<'_> {
                 let value = self.eval(value)?;
                 self.bind(binding, value)?;
             }
-            Stmt::Assign { slot, path, adds, value } => self.assign(*slot, path, *adds, value).map_err(|stop| stop.at(path.last().unwrap_or(value).span))?,
+            Stmt::Assign { slot, path, adds, value } => self
+                .assign(*slot, path, *adds, value)
+                .map_err(|stop| stop.at(path.last().unwrap_or(value).span))?,
             Stmt::Expr(expr) => _ = self.eval(expr)?,
             Stmt::Return(value) => return Ok(Flow::Return(self.eval(value)?)),
             Stmt::Break => return Ok(Flow::Break),
@@ -70,7 +72,9 @@ impl Machine<'_> {
                 let erased = self.eval(op)?.get();
                 erased.and_then(|erased| self.erase(erased)).map_err(|stop| stop.at(op.span))?;
             }
-            Stmt::Replace { op, slot, with } => self.replace(op, *slot, with).map_err(|stop| stop.at(with.span))?,
+            Stmt::Replace { op, slot, with } => {
+                self.replace(op, *slot, with).map_err(|stop| stop.at(with.span))?
+            }
         }
         Ok(Flow::Next)
     }
@@ -103,14 +107,18 @@ impl Machine<'_> {
                 self.set(*slot, value);
                 Ok(())
             }
-            Binding::Tuple(parts, span) => self.take_apart(parts, &value).map_err(|stop| stop.at(*span)),
+            Binding::Tuple(parts, span) => {
+                self.take_apart(parts, &value).map_err(|stop| stop.at(*span))
+            }
         }
     }
 
     fn take_apart(&mut self, parts: &[Binding], value: &Val) -> Eval<()> {
         let items: &[Val] = value.get()?;
         if items.len() != parts.len() {
-            return Err(format!("this takes a list of {} apart into {}", items.len(), parts.len()).into());
+            return Err(
+                format!("this takes a list of {} apart into {}", items.len(), parts.len()).into()
+            );
         }
         parts.iter().zip(items).try_for_each(|(part, item)| self.bind(part, item.clone()))
     }
@@ -136,7 +144,11 @@ impl Machine<'_> {
             };
         }
         // Adding to a key that a map lacks starts it.
-        *place = if adds && !place.is_none() { operators::binary(BinaryOp::Add, std::mem::take(place), &value)? } else { value };
+        *place = if adds && !place.is_none() {
+            operators::binary(BinaryOp::Add, std::mem::take(place), &value)?
+        } else {
+            value
+        };
         Ok(())
     }
 }
