@@ -113,11 +113,11 @@ impl<'a> Checker<'a> {
         if self.files[self.cx.file].has_syntax_errors {
             return;
         }
-        let (fields, functions): (Vec<_>, Vec<_>) = self
+        let (fields, functions): (Vec<&crate::BuiltinDecl>, Vec<_>) = self
             .environment
             .builtins
             .iter()
-            .partition(|builtin: &&crate::BuiltinDecl| builtin.kind == BuiltinKind::Field);
+            .partition(|builtin| builtin.kind == BuiltinKind::Field);
         let [fields, functions] = [fields, functions]
             .map(|builtins| builtins.iter().map(|builtin| builtin.name()).collect::<Vec<_>>());
         let known = [self.local_names(), self.item_names(self.cx.file), functions.clone()].concat();

@@ -101,6 +101,11 @@ impl Diagnostic {
         Diagnostic { severity: Severity::Warning, ..Diagnostic::error(message) }
     }
 
+    /// Something that a rule wants known, as yet without a place.
+    pub fn remark(message: impl Into<String>) -> Diagnostic {
+        Diagnostic { severity: Severity::Remark, ..Diagnostic::error(message) }
+    }
+
     /// Adds a label. The message may be empty.
     pub fn label(
         mut self,

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use rewarp_dsl::Program;
 use rewarp_dsl::program::{PatternId, Phase};
-use rewarp_ir::{Change, Checkpoint, Diagnostic, Module, Op, Severity, Symbol};
+use rewarp_ir::{Change, Checkpoint, Diagnostic, Module, Op, Symbol};
 use rustc_hash::FxHashSet;
 
 use crate::Machine;
@@ -78,7 +78,7 @@ pub(super) fn remarks(module: &Module, made: &[(Op, Symbol)]) -> Vec<Diagnostic>
     kept.sort_by_key(|remark| module.span(remark.0).map(|span| span.start));
     let remark = |&(op, text): &(Op, Symbol)| {
         module.label(
-            Diagnostic { severity: Severity::Remark, ..Diagnostic::error(text.as_str()) },
+            Diagnostic::remark(text.as_str()),
             op,
             "",
         )
