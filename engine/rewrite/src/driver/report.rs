@@ -76,13 +76,8 @@ pub(super) fn remarks(module: &Module, made: &[(Op, Symbol)]) -> Vec<Diagnostic>
         .filter(|&&(op, text)| module.is_live(op) && seen.insert((module.span(op), text)))
         .collect();
     kept.sort_by_key(|remark| module.span(remark.0).map(|span| span.start));
-    let remark = |&(op, text): &(Op, Symbol)| {
-        module.label(
-            Diagnostic::remark(text.as_str()),
-            op,
-            "",
-        )
-    };
+    let remark =
+        |&(op, text): &(Op, Symbol)| module.label(Diagnostic::remark(text.as_str()), op, "");
     kept.into_iter().map(remark).collect()
 }
 
