@@ -141,19 +141,9 @@ impl Declarer<'_> {
             cases: Vec::new(),
             storage: EnumStorage::Attr(symbol(name)),
             separator: None,
+            legacy: None,
             origin: self.origin(name, declaration),
         };
-        for case in declaration.params.iter().flatten() {
-            let (TermKind::Name(word) | TermKind::String(word)) = &case.term.kind else {
-                return self.fail(case.term.span, "a case is a word or a string");
-            };
-            let number = match &case.default {
-                None => spec.cases.last().map_or(0, |last| last.1.wrapping_add(1)),
-                Some(Term { kind: TermKind::Int(number), .. }) => *number,
-                Some(term) => return self.fail(term.span, "expected a number"),
-            };
-            spec.cases.push((Symbol::new(word), number));
-        }
         for clause in &declaration.clauses {
             let term = self.only_term(clause)?;
             match clause.word.text.as_str() {
@@ -162,9 +152,23 @@ impl Declarer<'_> {
                     let (dialect, mnemonic) = name.text.split_once('.').unwrap_or_default();
                     spec.storage = EnumStorage::Tagged(dialect.into(), mnemonic.into());
                 }
+                "legacy" => spec.legacy = Some(self.number_type(term)?),
                 "stored" => spec.storage = EnumStorage::Int(self.number_type(term)?),
-                _ => return Err(self.unknown_clause(clause, &["flags", "stored"])),
+                _ => return Err(self.unknown_clause(clause, &["flags", "legacy", "stored"])),
             }
+        }
+        for case in declaration.params.iter().flatten() {
+            let (TermKind::Name(word) | TermKind::String(word)) = &case.term.kind else {
+                return self.fail(case.term.span, "a case is a word or a string");
+            };
+            let number = match &case.default {
+                None => spec.cases.last().map_or(0, |&(_, last)| {
+                    last.wrapping_add(if spec.separator.is_some() { last.max(1) } else { 1 })
+                }),
+                Some(Term { kind: TermKind::Int(number), .. }) => *number,
+                Some(term) => return self.fail(term.span, "expected a number"),
+            };
+            spec.cases.push((Symbol::new(word), number));
         }
         Ok(spec)
     }

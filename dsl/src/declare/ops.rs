@@ -1,7 +1,7 @@
 //! The declarations of ops.
 
 use rewarp_ir::{
-    Arity, OpSpec, PartSpec, Symbol, Syntax, Trait, TypeRule, ValueSpec, did_you_mean,
+    Arity, AttrField, OpSpec, PartSpec, Symbol, Syntax, Trait, TypeRule, ValueSpec, did_you_mean,
 };
 use rewarp_syntax::ast::{Clause, Declaration, Field, Span, Suffix, Term, TermKind};
 
@@ -54,6 +54,13 @@ impl Declarer<'_> {
             let field = self.attr_field(field)?;
             spec.attrs.retain(|old| old.name != field.name);
             spec.attrs.push(field);
+        }
+
+        for field in fields("legacy") {
+            let mut field = self.attr_field(field)?;
+            let default = field.default.take();
+            spec.legacy_attrs.push((field.name, default));
+            spec.attrs.push(AttrField { optional: true, ..field });
         }
 
         let written = [&declaration.params, &declaration.results].into_iter().flatten().flatten();
@@ -129,7 +136,7 @@ impl Declarer<'_> {
     fn op_clause(&self, clause: &Clause, spec: &mut OpSpec) -> Declared<()> {
         let only = || Ok(Symbol::new(self.word(self.only_term(clause)?)?));
         match clause.word.text.as_str() {
-            "like" | "types" | "attrs" | "syntax" => {}
+            "like" | "types" | "attrs" | "legacy" | "syntax" => {}
             "traits" => {
                 for (name, field) in self.words(clause)?.into_iter().zip(&clause.fields) {
                     self.check_trait(name, field.term.span)?;
@@ -142,10 +149,10 @@ impl Declarer<'_> {
             "parents" => spec.parents = self.words(clause)?,
             "pure_if" => spec.pure_if = Some(only()?),
             "impure_if" => spec.impure_if = Some(only()?),
-            "legacy" => spec.legacy_attrs = self.words(clause)?,
+
             _ => return Err(self.unknown_clause(clause, &CLAUSES)),
         }
-        if ["pure_if", "impure_if", "legacy"].contains(&clause.word.text.as_str())
+        if ["pure_if", "impure_if"].contains(&clause.word.text.as_str())
             && let Some(name) =
                 self.words(clause)?.into_iter().find(|name| spec.attr(name).is_none())
         {

@@ -10,6 +10,8 @@ pub enum Token<'t> {
     #[regex(
         r"[A-Za-z_\u{c0}-\u{1fff}\u{3040}-\u{d7ff}][A-Za-z0-9_\u{c0}-\u{1fff}\u{3040}-\u{d7ff}]*"
     )]
+    // Such as the `2d_block_load` in an op's name.
+    #[regex(r"[0-9][a-df-wyz][A-Za-z0-9_]*")]
     Word(&'t str),
     #[regex(r"[0-9][0-9_]*|0x[0-9a-fA-F]+")]
     Int(&'t str),

@@ -145,6 +145,8 @@ pub struct EnumSpec {
     pub storage: EnumStorage,
     /// For a set of bits, the text that joins its cases.
     pub separator: Option<Symbol>,
+    /// The type of the plain number that older versions of the dialect have in its place.
+    pub legacy: Option<Type>,
     pub origin: Origin,
 }
 
@@ -222,7 +224,7 @@ impl EnumSpec {
     }
 
     fn accepts(&self, attr: Attr) -> bool {
-        self.cases_of(attr).is_some()
+        self.legacy.is_some() && self.legacy == attr.ty() || self.cases_of(attr).is_some()
     }
 
     fn cases_in(&self, number: i64) -> Option<Vec<Symbol>> {

@@ -162,9 +162,9 @@ pub struct OpSpec {
     pub pure_if: Option<Symbol>,
     /// A boolean attribute that makes a read an effect that must stay.
     pub impure_if: Option<Symbol>,
-    /// Attributes that only older versions of the dialect have. At their default, they are written
-    /// only to a module that was read in an older spelling.
-    pub legacy_attrs: Vec<Symbol>,
+    /// Attributes that only older versions of the dialect have, with their defaults there. As a property,
+    /// one shows that the module is in an older spelling, and is dropped if it has its default.
+    pub legacy_attrs: Vec<(Symbol, Option<Attr>)>,
     /// Its custom forms, the current version's first. Without one, the op is written in generic form.
     pub syntax: Vec<Syntax>,
     pub origin: Origin,

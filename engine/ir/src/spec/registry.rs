@@ -98,6 +98,11 @@ impl OpInfo {
             || self.result_segments && name == super::RESULT_SEGMENTS
     }
 
+    /// Do only older versions of the dialect have this attribute?
+    pub fn is_legacy(&self, name: Symbol) -> bool {
+        self.spec.is_some_and(|spec| spec.legacy_attrs.iter().any(|entry| entry.0 == name))
+    }
+
     /// The dictionary of `attrs`, with defaults for what they leave out.
     #[inline]
     pub fn complete(&self, attrs: Vec<(Symbol, Attr)>) -> Attr {

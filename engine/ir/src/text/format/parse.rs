@@ -372,6 +372,11 @@ impl Parser<'_> {
                 self.delimited("[", "]", |parser| parser.attr_of_class(item)).map(Attr::array)
             }
             AttrClass::Keyword => self.key().map(Attr::keyword),
+            AttrClass::Enum(spec)
+                if let (Some(ty), Token::Integer) = (spec.legacy, self.token()) =>
+            {
+                self.number(ty)
+            }
             AttrClass::Enum(spec) if self.token() != Token::Hash => self.enum_attr(spec),
             AttrClass::Dialect(name) if self.at("<") => self.dialect_attr(*name, self.offset()),
             AttrClass::Any => self.attr(),

@@ -229,6 +229,9 @@ impl Printer<'_> {
                 self.list(items, |printer, &each| printer.attr_of_class(each, item));
                 self.text("]");
             }
+            (AttrClass::Enum(spec), AttrKind::Integer { ty, .. }) if spec.legacy == Some(*ty) => {
+                self.number(attr)
+            }
             (AttrClass::Enum(spec), _) => {
                 let cases = spec.join(&spec.cases_of(attr).unwrap_or_default());
                 match spec.storage {

@@ -245,8 +245,7 @@ impl Parser<'_> {
             let lacks = |draft: &Draft, name| {
                 attrs.field(name).is_none() && draft.attrs.iter().all(|entry| entry.0 != name)
             };
-            self.module.spelling.legacy |=
-                draft.attrs.iter().any(|entry| spec.legacy_attrs.contains(&entry.0));
+
             if info.operand_segments
                 && (!draft.segments.is_empty() || lacks(draft, OPERAND_SEGMENTS))
             {
@@ -265,10 +264,13 @@ impl Parser<'_> {
     fn properties(&mut self, info: &'static OpInfo, written: Attr) -> Properties {
         let known = self.known_properties.entry((info.name, written)).or_insert_with(|| {
             let names = || written.fields().map(|entry| entry.0);
-            self.module.spelling.legacy |=
-                info.spec.is_some_and(|spec| names().any(|name| spec.legacy_attrs.contains(&name)));
+            self.module.spelling.legacy |= names().any(|name| info.is_legacy(name));
             let undeclared = names().filter(|&name| !info.declares(name)).collect();
-            Properties { completed: info.complete(written.fields().collect()), undeclared }
+            let old_defaults = info.spec.map_or(&[][..], |spec| &spec.legacy_attrs);
+            let kept = written
+                .fields()
+                .filter(|&(name, value)| !old_defaults.contains(&(name, Some(value))));
+            Properties { completed: info.complete(kept.collect()), undeclared }
         });
         known.clone()
     }

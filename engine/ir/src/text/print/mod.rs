@@ -376,19 +376,14 @@ impl<'m> Printer<'m> {
     fn generic_attr_text(&mut self, op: Op) -> (String, String) {
         let module = self.module;
         let data = &module.ops[op.index()];
-        let unwritten = |&(name, value): &(Symbol, Attr)| {
-            !module.spelling.legacy
-                && data.info.spec.is_some_and(|spec| spec.legacy_attrs.contains(&name))
-                && data.info.defaults.field(name) == Some(value)
-        };
         let is_property = |name| {
-            data.info.declares(name)
+            data.info.declares(name) && (module.spelling.legacy || !data.info.is_legacy(name))
                 || data
                     .rare
                     .as_ref()
                     .is_some_and(|rare| rare.properties.binary_search(&name).is_ok())
         };
-        let attrs = module.attrs(op).iter().copied().filter(|entry| !unwritten(entry));
+        let attrs = module.attrs(op).iter().copied();
         let (properties, discardable): (Vec<_>, Vec<_>) =
             attrs.partition(|entry| is_property(entry.0));
         let mut text = |open, entries: Vec<_>, close| {
