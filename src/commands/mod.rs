@@ -1,6 +1,7 @@
 //! The command line: a file for each subcommand.
 
 mod check;
+mod equiv;
 mod opt;
 mod rules;
 mod stats;
@@ -24,6 +25,7 @@ enum Command {
     Opt(opt::Args),
     Check(check::Args),
     Test(test::Args),
+    Equiv(equiv::Args),
     Rules(rules::Args),
 }
 
@@ -35,6 +37,7 @@ pub fn main() -> ExitCode {
         Command::Opt(args) => opt::run(&args),
         Command::Check(args) => check::run(&args),
         Command::Test(args) => test::run(&args),
+        Command::Equiv(args) => equiv::run(&args),
         Command::Rules(args) => rules::run(&args),
     };
     ExitCode::from(outcome.unwrap_or_else(|error| report(&error)).code())

@@ -13,7 +13,7 @@ func.func @times_zero(%x: f32) -> (f32, f32, f32) {
 // different: arith.divf %x, %three : => arith.mulf %x, %third :
 // same, tolerance: arith.divf %x, %three fastmath => arith.mulf %x, %third fastmath
 // different: arith.divf %x, %three fastmath => arith.mulf %x, %three fastmath
-// different, fast-math: %three : => %three fastmath<nnan,arcp> :
+// different, fast-math: %three : => %three fastmath<arcp> :
 func.func @thirds(%x: f32) -> (f32, f32) {
   %three = arith.constant 3.0 : f32
   %third = arith.constant 0.333333343 : f32

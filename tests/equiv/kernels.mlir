@@ -1,7 +1,7 @@
 // different, only B reads %in: tt.load %from, %inside => tt.load %from
 // different, only B writes %out: %x, %inside => %x
 // different: arith.cmpi slt => arith.cmpi sle
-// different, only B reads %in: tt.get_program_id x => tt.get_program_id y
+// different, program id: tt.get_program_id x => tt.get_program_id y
 // different, side effect: tt.load %from, %inside => tt.load %from, %inside {isVolatile = true}
 // same, saw 1 of 1 stores: arith.addi %starts, %range => arith.addi %range, %starts
 tt.func @copy(%in: !tt.ptr<f32>, %out: !tt.ptr<f32>, %n: i32 {tt.divisibility = 16 : i32}) {

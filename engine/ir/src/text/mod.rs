@@ -55,6 +55,6 @@ pub(crate) enum AliasValue {
 }
 
 /// Runs one level of a recursion over regions, on a new stack if this one is nearly full.
-pub(crate) fn with_stack<T>(level: impl FnOnce() -> T) -> T {
+pub fn with_stack<T>(level: impl FnOnce() -> T) -> T {
     stacker::maybe_grow(1 << 20, 8 << 20, level)
 }

@@ -92,8 +92,8 @@ impl Limits {
     fn of(effort: Effort) -> Self {
         let (trials, kernel_trials, exhaustive_bits, work) = match effort {
             Effort::Quick => (160, 48, 8, 1 << 21),
-            Effort::Moderate => (2000, 200, 12, 1 << 25),
-            Effort::Thorough => (30_000, 3000, 16, 5 << 26),
+            Effort::Moderate => (2000, 200, 12, 1 << 24),
+            Effort::Thorough => (30_000, 3000, 16, 1 << 27),
         };
         Self { trials, kernel_trials, exhaustive_bits, work }
     }

@@ -36,10 +36,12 @@ pub(crate) struct Format {
     specials: Specials,
 }
 
+#[inline]
 fn power_of_two(exponent: i32) -> f64 {
     f64::from_bits(((exponent + 1023) as u64) << FRACTION_BITS)
 }
 
+#[inline]
 fn exponent_of(x: f64) -> i32 {
     ((x.to_bits() >> FRACTION_BITS) & 0x7FF) as i32 - 1023
 }
@@ -76,15 +78,18 @@ impl Format {
         })
     }
 
+    #[inline]
     pub fn width(self) -> u32 {
         1 + self.exponent + self.mantissa
     }
 
     /// The distance from 1 to the next value.
+    #[inline]
     pub fn epsilon(self) -> f64 {
         power_of_two(-(self.mantissa as i32))
     }
 
+    #[inline]
     pub fn largest(self) -> f64 {
         let top = (1 << self.exponent) - 1 - self.bias;
         match self.specials {
@@ -99,6 +104,7 @@ impl Format {
     }
 
     /// The exponent of the last place of `x`, in a format narrower than `f64`.
+    #[inline]
     fn last_place(self, x: f64) -> i32 {
         exponent_of(x).clamp(1 - self.bias, 1 << self.exponent) - self.mantissa as i32
     }
@@ -120,6 +126,7 @@ impl Format {
         }
     }
 
+    #[inline]
     pub fn round_with(self, x: f64, rounding: Rounding) -> f64 {
         if rounding == Rounding::NearestEven || !x.is_finite() || self == Self::F64 {
             return self.round(x);

@@ -25,6 +25,7 @@ pub(crate) fn forget_wide_integers() {
     WIDE.with_borrow_mut(IndexSet::clear);
 }
 
+#[inline]
 pub(crate) fn mask(width: u32) -> u64 {
     u64::MAX.checked_shr(64 - width.min(64)).unwrap_or(0)
 }

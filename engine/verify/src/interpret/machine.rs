@@ -3,7 +3,8 @@
 use std::borrow::Cow;
 use std::rc::Rc;
 
-use rewarp_ir::Op;
+use rewarp_ir::{Op, with_stack};
+use rustc_hash::FxHashMap;
 
 use super::fill::{Fill, mix};
 use super::memory::Memory;
@@ -109,6 +110,10 @@ pub(crate) struct Machine<'a> {
     pub indices: Values,
     /// Tiles that the iterations of a parallel loop have produced: destination, positions, lanes.
     pub tiles: Vec<(usize, Vec<usize>, Value)>,
+    /// The descriptors that the run has built in global memory, by address. Their strides are in bytes.
+    pub tensor_maps: FxHashMap<u64, Value>,
+    /// The bytes of global scratch memory handed out.
+    pub scratch: u64,
     pub trace: Trace,
 }
 
@@ -125,6 +130,8 @@ impl<'a> Machine<'a> {
             shared: inputs.shared.clone(),
             indices: Values::new(),
             tiles: Vec::new(),
+            tensor_maps: FxHashMap::default(),
+            scratch: 0,
             trace: Trace { stored: vec![false; program.stores.len()], ..Trace::default() },
         }
     }
@@ -143,7 +150,11 @@ impl<'a> Machine<'a> {
     }
 
     /// Runs a region from its entry block to a terminator that leaves it.
-    pub fn run(&mut self, region: &Region, mut arguments: Values) -> Run<Values> {
+    pub fn run(&mut self, region: &Region, arguments: Values) -> Run<Values> {
+        with_stack(|| self.run_blocks(region, arguments))
+    }
+
+    fn run_blocks(&mut self, region: &Region, mut arguments: Values) -> Run<Values> {
         let mut next = 0;
         loop {
             let Block { parameters, steps, exit, exit_operands } = &region.blocks[next];

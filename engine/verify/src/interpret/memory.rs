@@ -35,6 +35,7 @@ struct Line {
     marks: [Marks; LINE as usize],
 }
 
+#[inline]
 fn span(address: u64, element: Element) -> u64 {
     mask(element.bytes() as u32) << (address % LINE)
 }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use indexmap::IndexSet;
-use rewarp_ir::{self as ir, Module, Op};
+use rewarp_ir::{self as ir, Module, Op, with_stack};
 use rewarp_layout::Layouts;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
@@ -139,8 +139,9 @@ impl Compiler<'_> {
     pub fn region(&mut self, region: ir::Region) -> Region {
         let blocks = self.module.blocks(region);
         let mut is_lanewise = blocks.len() == 1;
-        let mut blocks: Vec<_> =
-            blocks.iter().map(|&block| self.block(block, &mut is_lanewise)).collect();
+        let mut blocks: Vec<_> = with_stack(|| {
+            blocks.iter().map(|&block| self.block(block, &mut is_lanewise)).collect()
+        });
         if blocks.is_empty() {
             blocks.push(Block::default());
         }

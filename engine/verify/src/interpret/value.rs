@@ -22,6 +22,7 @@ pub(crate) enum Element {
 }
 
 impl Element {
+    #[inline]
     pub fn width(self) -> u32 {
         match self {
             Self::Int(width) => width,
@@ -31,11 +32,13 @@ impl Element {
     }
 
     /// Its size in memory.
+    #[inline]
     pub fn bytes(self) -> u64 {
         self.width().div_ceil(8).next_power_of_two().into()
     }
 
     /// A lane's bit pattern, as an integer lane of the same width.
+    #[inline]
     pub fn encode(self, lane: u64) -> u64 {
         match self {
             Self::Float(format) => format.encode(f64::from_bits(lane)),
@@ -43,6 +46,7 @@ impl Element {
         }
     }
 
+    #[inline]
     pub fn decode(self, bits: u64) -> u64 {
         match self {
             Self::Float(format) => format.decode(bits).to_bits(),
@@ -320,6 +324,17 @@ pub(crate) fn common_shape(operands: &[Value]) -> Option<&[usize]> {
     operands.iter().find(|operand| matches!(operand, Value::Tensor(_))).map(Value::shape)
 }
 
+/// As `array::from_fn`, which costs a call for each element unless the build optimizes across crates.
+#[inline(always)]
+pub(crate) fn each<T: Copy + Default, const N: usize>(item: impl Fn(usize) -> T) -> [T; N] {
+    let (mut items, mut at) = ([T::default(); N], 0);
+    while at < N {
+        items[at] = item(at);
+        at += 1;
+    }
+    items
+}
+
 /// Applies `f` to each lane's bits. A result has the marks of all its operands.
 #[inline]
 pub(crate) fn map_bits<const N: usize>(
@@ -334,8 +349,8 @@ pub(crate) fn map_bits<const N: usize>(
     let (columns, marks) = columns(operands, shape);
     let count = shape.iter().product();
     let columns: [&[u64]; N] = std::array::from_fn(|operand| &columns[operand][..count]);
-    let bits =
-        (0..count).map(|at| f(std::array::from_fn(|operand| columns[operand][at]))).collect();
+    let mut bits = Vec::with_capacity(count);
+    bits.extend((0..count).map(|at| f(each(|operand| columns[operand][at]))));
     Tensor { shape: shape.into(), bits, marks }.into()
 }
 
@@ -363,7 +378,7 @@ pub(crate) fn map_lanes<const N: usize, E>(
     operands: &[Value; N],
     mut f: impl FnMut([Lane; N]) -> Result<Lane, E>,
 ) -> Result<Value, E> {
-    let mut lane = |at| f(std::array::from_fn(|operand| operands[operand].lane(at)));
+    let mut lane = |at| f(each(|operand| operands[operand].lane(at)));
     let Some(shape) = common_shape(operands) else { return lane(0).map(Value::Scalar) };
     let mut tensor = Tensor::filled(shape, Lane::default());
     for at in 0..tensor.bits.len() {

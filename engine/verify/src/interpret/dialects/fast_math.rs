@@ -5,7 +5,7 @@ use crate::interpret::float::{COMPUTED_NAN, Format};
 use crate::interpret::machine::Run;
 use crate::interpret::program::Action;
 use crate::interpret::site::Site;
-use crate::interpret::value::{Lane, Marks, Value, map_bits, map_lanes};
+use crate::interpret::value::{Lane, Marks, Value, each, map_bits, map_lanes};
 
 const NEGATIVE_ZERO: u64 = 1 << 63;
 
@@ -93,13 +93,13 @@ impl FloatOp {
         operands: &[Value; N],
         f: &dyn Fn([f64; N]) -> f64,
     ) -> Run<Value> {
-        map_lanes(operands, |mut lanes| {
+        map_lanes(operands, |mut lanes: [_; N]| {
             if self.nature == Nature::Stepped {
-                lanes = lanes.map(|lane| settle(self.format, lane));
+                lanes = each(|at| settle(self.format, lanes[at]));
             }
             let mut marks =
                 lanes.iter().fold(Marks::NONE, |all, &lane| all | self.flags.marks(lane));
-            let numbers = lanes.map(Lane::float);
+            let numbers = each(|at| lanes[at].float());
             let exact = f(numbers);
             let signless = |lane: Lane| self.flags.marks(lane).has(Marks::SIGNLESS);
             for at in (0..N).filter(|&at| numbers[at] == 0.0 && signless(lanes[at])) {
@@ -130,9 +130,9 @@ pub(super) fn float_op<const N: usize>(
 ) -> Run<Action> {
     let op = FloatOp { format: site.result(0)?.format()?, flags: FastMath::of(site), nature };
     Ok(elementwise(site, move |operands| match op.is_plain_on(operands) {
-        true => {
-            Ok(map_bits(operands, |bits| op.format.round(f(bits.map(f64::from_bits))).to_bits()))
-        }
+        true => Ok(map_bits(operands, |bits| {
+            op.format.round(f(each(|at| f64::from_bits(bits[at])))).to_bits()
+        })),
         false => op.apply(operands, &f),
     }))
 }
@@ -144,12 +144,12 @@ pub(super) fn float_test<const N: usize>(
 ) -> Run<Action> {
     let (format, flags) = (site.operand(0)?.format()?, FastMath::of(site));
     Ok(elementwise(site, move |operands| {
-        map_lanes(operands, |lanes| {
+        map_lanes(operands, |lanes: [_; N]| {
             let marks = lanes.iter().fold(Marks::NONE, |all, &lane| all | flags.marks(lane));
             // Flags on a comparison itself leave its answer exact.
             let inherited = lanes.iter().any(|lane| lane.marks.has(Marks::APPROXIMATE));
             let marks = marks.without(Marks::SIGNLESS | Marks::APPROXIMATE.when(!inherited));
-            Ok(Lane { bits: test(lanes.map(|lane| settle(format, lane).float())).into(), marks })
+            Ok(Lane { bits: test(each(|at| settle(format, lanes[at]).float())).into(), marks })
         })
     }))
 }

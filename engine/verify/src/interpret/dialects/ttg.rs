@@ -11,6 +11,9 @@ use crate::interpret::site::Site;
 use crate::interpret::value::{Lane, Value, Values};
 use crate::interpret::view::View;
 
+/// Far from the memory of any argument.
+const SCRATCH_END: u64 = 1 << 62;
+
 pub(super) fn compile(op: &str, site: &mut Site) -> Compiled {
     Ok(Some(match op {
         "convert_layout" => forward(site),
@@ -29,6 +32,13 @@ pub(super) fn compile(op: &str, site: &mut Site) -> Compiled {
         "memdesc_index" => index(site)?,
         "memdesc_subslice" => subslice(site)?,
         "async_copy_global_to_local" => copy_from_global(site)?,
+        "global_scratch_alloc" => {
+            let size = u64::from(site.int("nbytes")? as u32).next_multiple_of(1024);
+            function(move |machine, []| {
+                machine.scratch += size;
+                Ok(Lane::new(SCRATCH_END.wrapping_sub(machine.scratch)).into())
+            })
+        }
         "async_commit_group" => no_effect(site),
         "async_wait" | "barrier" | "local_barrier" => synchronize(site),
         _ => return Ok(None),

@@ -2,7 +2,7 @@
 
 use smallvec::smallvec;
 
-use super::tt::descriptor::Window;
+use super::tt::descriptor::{self, Window};
 use super::tt::dot::Dot;
 use super::ttg::{self, read, write};
 use super::{Compiled, action, forward, no_effect, well_formed};
@@ -59,6 +59,9 @@ pub(super) fn compile(op: &str, site: &mut Site) -> Compiled {
                 Ok(())
             })?
         }
+        "tensormap_create" => descriptor::create_map(site)?,
+        "reinterpret_tensor_descriptor" => descriptor::read_map(site)?,
+        "tensormap_fenceproxy_acquire" => ttg::synchronize(site),
         "init_barrier" | "inval_barrier" | "barrier_expect" | "arrive_barrier"
         | "tc_gen5_commit" => no_effect(site),
         "wait_barrier" | "async_tma_store_wait" | "fence_async_shared" => ttg::synchronize(site),

@@ -6,7 +6,7 @@
 use smallvec::smallvec;
 
 use super::access::{Accesses, Atomic};
-use crate::interpret::dialects::{action, well_formed};
+use crate::interpret::dialects::{action, function, well_formed};
 use crate::interpret::integer::sign_extend;
 use crate::interpret::machine::{Machine, Run, Stop};
 use crate::interpret::program::Action;
@@ -45,6 +45,40 @@ pub(super) fn make(site: &Site) -> Run<Action> {
         words.insert(1, Lane::new(pads_nan.into()));
         let word = |at| words.get(at).copied().unwrap_or_default();
         Ok(smallvec![Value::generate(&[HEADER + 3 * rank], word)])
+    }))
+}
+
+/// `ttng.tensormap_create`. It lists dimensions innermost first, and leaves out that one's stride.
+pub(crate) fn create_map(site: &Site) -> Run<Action> {
+    let (sizes, strides, steps) = (site.segment(3)?, site.segment(4)?, site.segment(5)?);
+    well_formed(sizes.len() == strides.len() + 1 && site.int("interleave_layout")? == 0)?;
+    let pads_nan = site.int("fill_mode")? != 0;
+    let element_bytes = site.operand(1)?.pointee()?.bytes();
+    Ok(action(move |machine, operands| {
+        well_formed(operands[steps.clone()].iter().all(|step| step.lane(0) == Lane::new(1)))?;
+        let mut words = vec![operands[1].lane(0), Lane::new(pads_nan.into())];
+        words.extend(operands[sizes.clone()].iter().rev().map(|size| signed(size, 32)));
+        words.extend(operands[strides.clone()].iter().rev().map(|stride| stride.lane(0)));
+        words.push(Lane::new(element_bytes));
+        let word = |at| words.get(at).copied().unwrap_or_default();
+        let address = machine.decide(&operands[0])?;
+        machine.tensor_maps.insert(address, Value::generate(&[HEADER + 3 * sizes.len()], word));
+        Ok(Values::new())
+    }))
+}
+
+/// `ttng.reinterpret_tensor_descriptor`, of a map that the run has created.
+pub(crate) fn read_map(site: &Site) -> Run<Action> {
+    let window = site.result(0)?;
+    let strides = HEADER + window.dims.len()..HEADER + 2 * window.dims.len();
+    Ok(function(move |machine, [address]| {
+        let address = machine.decide(&address)?;
+        let map = machine.tensor_maps.get(&address);
+        let map = map.ok_or(Stop::unsupported("its descriptor was made elsewhere"))?;
+        Ok(Value::generate(map.shape(), |at| {
+            let unit = if strides.contains(&at) { window.element.bytes() as i64 } else { 1 };
+            Lane { bits: (map.lane(at).bits as i64 / unit) as u64, ..map.lane(at) }
+        }))
     }))
 }
 
