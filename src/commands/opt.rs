@@ -43,6 +43,9 @@ pub(super) struct Args {
     /// Stops after this many firings in each module
     #[arg(long, value_name = "N")]
     max_rewrites: Option<u64>,
+    /// Only names each rule file that is read, ending in a zero byte; for the Python package's cache keys
+    #[arg(long, hide = true)]
+    list_sources: bool,
 }
 
 /// What came of one input.
@@ -68,6 +71,11 @@ impl Done {
 
 pub(super) fn run(args: &Args) -> Outcome {
     let rules = Rules { max_rewrites: args.max_rewrites, timed: args.stats, ..args.rules.load()? };
+    if args.list_sources {
+        let sources = rules.stages.iter().flat_map(|stage| &stage.program.sources);
+        files::print(&sources.flat_map(|source| [source.name(), "\0"]).collect::<String>())?;
+        return Ok(Status::Fine);
+    }
     let jobs: Vec<_> = args.files.iter().zip(destinations(args)?).collect();
     let (mut status, mut stats) = (Status::Fine, Stats::new(&rules));
     let mut finish = |done: Done| {

@@ -1,0 +1,20 @@
+#!/usr/bin/env bash
+# Builds the wheel, installs it in a fresh environment, and compiles kernels through it with each Triton.
+set -euo pipefail
+
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+python3 -m venv "$work"
+"$work/bin/pip" install --quiet --no-compile maturin mypy pytest ruff
+
+"$work/bin/ruff" check --quiet python benches/gpu
+"$work/bin/ruff" format --quiet --check python benches/gpu
+"$work/bin/mypy" --cache-dir "$work/mypy"
+
+"$work/bin/maturin" build --quiet --release --locked --out "$work/dist"
+"$work/bin/pip" install --quiet --no-index "$work"/dist/*.whl
+
+for python in "$PY36" "$PY39"; do
+  packages=$("$python" -c 'import sysconfig; print(sysconfig.get_path("purelib"))')
+  PYTHONPATH=$packages "$work/bin/pytest" --quiet -p no:cacheprovider
+done

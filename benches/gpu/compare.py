@@ -1,0 +1,110 @@
+"""Times stock Triton against rules in place of its remove_layout_conversions, kernel by kernel. Needs an NVIDIA GPU.
+
+Exits with 1 if results disagree, a kernel is over 5% slower beyond its noise, or the geometric mean is not below
+stock's. A kernel that the rules cannot handle is an error.
+"""
+
+from __future__ import annotations
+
+import argparse
+import dataclasses
+import json
+import math
+import multiprocessing
+import statistics
+import sys
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+from typing import Any
+
+import handwritten
+import models
+import rewarp.triton
+import torch
+import triton
+from measure import Pair, Result
+
+WORKLOADS = [*models.MODELS, "handwritten"]
+WORST_RATIO = 1.05
+STEP_TOLERANCE = 0.02
+
+# Each workload has a process of its own, so that all compile at once. These are that process's.
+pairs: list[Pair] = []
+
+
+def prepare(workload: str, rules: list[str], dump: Path | None, gpu: Any) -> list[float]:
+    outcome, kernels = models.train_step(workload, gpu) if workload in models.MODELS else ([], handwritten.kernels())
+    pairs.extend(Pair(kernel, rules, dump) for kernel in kernels)
+    return outcome
+
+
+def measure() -> list[Result]:
+    return [pair.measure() for pair in pairs]
+
+
+def step_with_rules(model: str, rules: list[str], gpu: Any) -> list[float]:
+    rewarp.triton.install(rules, replace="remove_layout_conversions", strict=True)
+    return models.train_step(model, gpu)[0]
+
+
+def run(workloads: list[str], rules: list[str], dump: Path | None) -> tuple[list[Result], bool]:
+    """The kernels' results, and whether whole training steps agree."""
+    context = multiprocessing.get_context("spawn")
+    gpu = context.Manager().Lock()
+    processes = {name: ProcessPoolExecutor(1, context) for name in workloads}
+    stock = {name: process.submit(prepare, name, rules, dump, gpu) for name, process in processes.items()}
+    with ProcessPoolExecutor(len(models.MODELS), context) as pool:
+        ours = {name: pool.submit(step_with_rules, name, rules, gpu) for name in workloads if name in models.MODELS}
+    outcomes, agree = {name: future.result() for name, future in stock.items()}, True
+    for name, future in ours.items():
+        for what, a, b in zip(("loss", "gradient norm"), outcomes[name], future.result(), strict=True):
+            print(f"{name} {what}: {a:.6g} stock, {b:.6g} with rules")
+            agree &= math.isclose(a, b, rel_tol=STEP_TOLERANCE)
+    return [result for process in processes.values() for result in process.submit(measure).result()], agree
+
+
+def ratio(result: Result) -> float:
+    return result.rewarp_us / result.stock_us
+
+
+def summarize(name: str, results: list[Result]) -> None:
+    if results:
+        ratios = sorted(map(ratio, results))
+        total = sum(result.rewarp_us for result in results) / sum(result.stock_us for result in results)
+        print(
+            f"{name:12} {len(results):7} {sum(result.changed for result in results):7}"
+            f" {statistics.geometric_mean(ratios):8.4f} {total:6.4f} {ratios[0]:6.3f} {ratios[-1]:6.3f}"
+        )
+
+
+def report(results: list[Result], workloads: list[str]) -> bool:
+    print("\nKernels whose machine code changed\n stock us rewarp us  ratio  noise")
+    for r in sorted((result for result in results if result.changed), key=ratio):
+        print(f"{r.stock_us:9.2f} {r.rewarp_us:9.2f} {ratio(r):6.3f} {r.noise:6.1%} {r.name[:60]}")
+    print(f"\n{torch.cuda.get_device_name()}, torch {torch.__version__}, Triton {triton.__version__}")
+    print("             kernels changed  geomean    sum   best  worst")
+    for name in workloads:
+        summarize(name, [result for result in results if result.name.startswith(f"{name}.")])
+    summarize("changed", [result for result in results if result.changed])
+    summarize("unchanged", [result for result in results if not result.changed])
+    summarize("all", results)
+    slower = [result.name for result in results if ratio(result) > WORST_RATIO + result.noise]
+    wrong = [result.name for result in results if result.error > 1]
+    print(f"over 5% slower: {', '.join(slower) or 'none'}\ndifferent results: {', '.join(wrong) or 'none'}")
+    return not slower and not wrong and statistics.geometric_mean(map(ratio, results)) < 1
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", nargs="+", choices=WORKLOADS, default=WORKLOADS)
+    parser.add_argument("--rules", nargs="+", default=["triton/layouts"])
+    parser.add_argument("--dump", type=Path, metavar="DIR", help="save each kernel's IR, and results.json")
+    args = parser.parse_args()
+    results, steps_agree = run(args.only, args.rules, args.dump)
+    if args.dump:
+        (args.dump / "results.json").write_text(json.dumps([dataclasses.asdict(r) for r in results], indent=1))
+    return 0 if report(results, args.only) and steps_agree else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,3 @@
+from rewarp.triton._launch import main
+
+main()
