@@ -25,6 +25,7 @@
 pub mod builtin;
 mod commands;
 mod error;
+mod explain;
 mod files;
 mod includes;
 mod rules;

@@ -17,6 +17,8 @@ pub type FunctionId = usize;
 pub struct Function {
     pub name: String,
     pub span: Span,
+    /// Its whole text.
+    pub extent: Span,
     /// Its arguments fill the first slots.
     pub params: usize,
     /// Where the values that it captured go.

@@ -39,6 +39,8 @@ pub struct Pattern {
     /// Its own, or else its file and line.
     pub name: String,
     pub span: Span,
+    /// Its whole text.
+    pub extent: Span,
     pub benefit: i64,
     /// A price for each op, whose sum the rewrite has to lower.
     pub cheaper: Option<Expr>,

@@ -2,6 +2,7 @@
 
 mod check;
 mod equiv;
+mod explain;
 mod opt;
 mod rules;
 mod stats;
@@ -26,6 +27,7 @@ enum Command {
     Check(check::Args),
     Test(test::Args),
     Equiv(equiv::Args),
+    Explain(explain::Args),
     Rules(rules::Args),
 }
 
@@ -36,6 +38,7 @@ pub fn main() -> ExitCode {
     let outcome = match Command::parse() {
         Command::Opt(args) => opt::run(&args),
         Command::Check(args) => check::run(&args),
+        Command::Explain(args) => explain::run(&args),
         Command::Test(args) => test::run(&args),
         Command::Equiv(args) => equiv::run(&args),
         Command::Rules(args) => rules::run(&args),

@@ -262,6 +262,7 @@ impl<'a> Checker<'a> {
         let checked = Function {
             name,
             span,
+            extent: function.span,
             params: signature.params.len(),
             captures: frame.captures.iter().map(|&(.., slot)| slot).collect(),
             slots: frame.is_variable.len(),

@@ -22,7 +22,7 @@ impl<'a> Checker<'a> {
         let head = written.name.as_ref().map_or(keyword, |name| name.span);
         let name =
             written.name.as_ref().map_or_else(|| self.place_name(span), |name| name.text.clone());
-        let mut pattern = Pattern { name, span: head, ..Pattern::default() };
+        let mut pattern = Pattern { name, span: head, extent: span, ..Pattern::default() };
         self.metadata(&written.metadata, &mut pattern);
 
         self.cx.mode = Mode::Match;

@@ -96,6 +96,15 @@ impl Val {
         }
     }
 
+    /// The op that it is, or is a result or an operand of.
+    pub fn nearest_op(&self, module: &Module) -> Option<Op> {
+        match self {
+            Val::Op(op) | Val::Use(op, _) => Some(*op),
+            Val::Value(value) => module.defining_op(*value),
+            _ => None,
+        }
+    }
+
     /// The value as a person would want to read it.
     pub fn show(&self, module: &Module) -> String {
         let joined = |parts: Vec<String>| format!("[{}]", parts.join(", "));

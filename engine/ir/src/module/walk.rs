@@ -3,6 +3,27 @@
 use crate::{Attr, Block, Module, Op, Trait};
 
 impl Module {
+    /// The order in which two ops start in the text. Erased ops come last.
+    pub fn text_order(&self, a: Op, b: Op) -> std::cmp::Ordering {
+        let path = |op| self.ancestors(op).collect::<smallvec::SmallVec<[Op; 8]>>();
+        let (a, b) = (path(a), path(b));
+        let Some((&a, &b)) = a.iter().rev().zip(b.iter().rev()).find(|(a, b)| a != b) else {
+            return a.len().cmp(&b.len());
+        };
+        match (self.parent_block(a), self.parent_block(b)) {
+            (Some(first), Some(second)) if first == second => {
+                self.is_before(b, a).cmp(&self.is_before(a, b))
+            }
+            (Some(first), Some(second)) => {
+                let position = |block| {
+                    self.nested_blocks(self.block_owner(block)).position(|other| other == block)
+                };
+                position(first).cmp(&position(second))
+            }
+            _ => (a != self.root, a).cmp(&(b != self.root, b)),
+        }
+    }
+
     /// `op` and every op nested in it, in the order of the text.
     pub fn walk(&self, op: Op) -> impl Iterator<Item = Op> + '_ {
         let mut pending = Vec::new();

@@ -1,7 +1,5 @@
 //! Reading the IR: ops, values, uses, blocks and regions.
 
-use std::cmp::Ordering;
-
 use rewarp_ir::{Block, Def, Module, Op, Region, Symbol, Trait, Use, Value};
 use rustc_hash::FxHashSet;
 
@@ -112,12 +110,12 @@ builtins! {
     /// May `user` use the value?
     Function "dominates(value: Value, user: Op) -> Bool" |m, value: Value, user: Op| m.module.dominates(value, user);
     /// Does `a` start before `b` in the text?
-    Function "is_before(a: Op, b: Op) -> Bool" |m, a: Op, b: Op| text_order(m.module, &path(m.module, a), &path(m.module, b)).is_lt();
+    Function "is_before(a: Op, b: Op) -> Bool" |m, a: Op, b: Op| m.module.text_order(a, b).is_lt();
     /// The ops in the order of the text.
     Function "in_order(ops: List<Op>) -> List<Op>" |m, ops: Vec<Op>| {
-        let mut paths: Vec<_> = ops.into_iter().map(|op| (op, path(m.module, op))).collect();
-        paths.sort_by(|a, b| text_order(m.module, &a.1, &b.1));
-        Val::list(paths.into_iter().map(|(op, _)| op))
+        let mut ops = ops;
+        ops.sort_by(|&a, &b| m.module.text_order(a, b));
+        ops
     };
     /// Has it no effect but its results, those of the ops in it included?
     Function "is_pure(of: Op) -> Bool" |m, of: Op| m.module.is_pure(of);
@@ -138,29 +136,4 @@ fn users(module: &Module, values: &[Value]) -> Val {
     Val::list(
         values.iter().flat_map(|&value| module.users(value)).filter(|&user| seen.insert(user)),
     )
-}
-
-/// The ops from the root down to `op`.
-fn path(module: &Module, op: Op) -> Vec<Op> {
-    let mut path: Vec<Op> = module.ancestors(op).collect();
-    path.reverse();
-    path
-}
-
-fn text_order(module: &Module, a: &[Op], b: &[Op]) -> Ordering {
-    let Some((&a, &b)) = a.iter().zip(b).find(|(a, b)| a != b) else {
-        return a.len().cmp(&b.len());
-    };
-    match (module.parent_block(a), module.parent_block(b)) {
-        (Some(first), Some(second)) if first == second => {
-            module.is_before(b, a).cmp(&module.is_before(a, b))
-        }
-        (Some(first), Some(second)) => {
-            let position = |block| {
-                module.nested_blocks(module.block_owner(block)).position(|other| other == block)
-            };
-            position(first).cmp(&position(second))
-        }
-        _ => a.cmp(&b),
-    }
 }

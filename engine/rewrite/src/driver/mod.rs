@@ -71,8 +71,11 @@ impl Driver<'_> {
     }
 
     fn phase(&mut self, phase: &Phase) -> Driven<()> {
+        if self.is_stopped() {
+            return Ok(());
+        }
+        self.observer.phase_started(&mut self.machine, phase);
         match &phase.kind {
-            _ if self.is_stopped() => return Ok(()),
             // A guard may look far beyond the ops that a change puts on the worklist, so sweep again.
             PhaseKind::Greedy(rules) => while self.fires(|driver| driver.drain(rules))? {},
             PhaseKind::Once { rules, reverse } => {

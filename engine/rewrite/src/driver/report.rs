@@ -62,7 +62,9 @@ pub struct Firing {
 pub trait Observer {
     fn fired(&mut self, _module: &Module, _firing: &Firing) {}
 
-    /// The machine can [`probe`](Machine::probe) the rules that did not fire.
+    /// The machine can [`probe`](Machine::probe) rules, here and at the end.
+    fn phase_started(&mut self, _machine: &mut Machine<'_>, _phase: &Phase) {}
+
     fn phase_ended(&mut self, _machine: &mut Machine<'_>, _phase: &Phase) {}
 }
 

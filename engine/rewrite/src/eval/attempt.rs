@@ -29,17 +29,13 @@ pub enum Outcome {
 
 impl Machine<'_> {
     /// Tries a rule, undoes whatever it did, and says how far it got.
-    pub fn probe(
-        &mut self,
-        pattern: PatternId,
-        root: Op,
-    ) -> Result<(Outcome, Option<Miss>), Diagnostic> {
+    pub fn probe(&mut self, pattern: PatternId, root: Op) -> Result<(Outcome, Miss), Diagnostic> {
         let (start, remarks) = (self.module.checkpoint(), self.remarks.len());
         self.miss = Some(Miss { steps_left: usize::MAX, ..Miss::default() });
         let outcome = self.attempt(&self.program.patterns[pattern], root);
         self.module.rollback(start);
         self.remarks.truncate(remarks);
-        let miss = self.miss.take().filter(|miss| miss.steps_left != usize::MAX);
+        let miss = self.miss.take().unwrap_or_default();
         Ok((outcome.map_err(|stop| stop.into_diagnostic(self.program))?, miss))
     }
 
@@ -56,7 +52,7 @@ impl Machine<'_> {
             if !matches!(result, Ok(Outcome::Fired)) {
                 machine.module.rollback(start);
                 machine.stack.truncate(pattern.slots);
-                machine.note_miss(0, pattern.span, Val::None);
+                machine.note_miss(0, Val::None);
             }
             outcome =
                 result.or_else(|stop| stop.declined_at().map(Outcome::Declined).ok_or(stop))?;

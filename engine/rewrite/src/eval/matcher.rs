@@ -1,10 +1,10 @@
 //! Runs a pattern's steps, going back to the last choice when one fails.
 
-use rewarp_dsl::code::Span;
 use rewarp_dsl::matcher::{Sink, Step, StepKind, Test};
-use rewarp_ir::Op;
+use rewarp_dsl::program::PatternId;
+use rewarp_ir::{Op, Symbol};
 
-use super::{Machine, access};
+use super::{Machine, Witness, access};
 use crate::Val;
 use crate::stop::Eval;
 
@@ -13,11 +13,13 @@ use crate::stop::Eval;
 pub struct Miss {
     /// How many of the pattern's steps were left, the one that failed included.
     pub steps_left: usize,
-    pub span: Span,
     /// What the step found, if it reads or computes a value.
     pub found: Val,
     /// The pattern's slots at that moment.
     pub slots: Vec<Val>,
+    /// If a guard failed, the parts that decided it.
+    pub witnesses: Vec<Witness>,
+    pub remark: Option<Symbol>,
 }
 
 /// What to do with a complete match. It says whether that ends the search.
@@ -69,7 +71,7 @@ impl<'a> Machine<'a> {
                 }
             };
             if !passes {
-                self.note_miss(rest.len() + 1, step.span, found);
+                self.note_miss(rest.len() + 1, found);
                 return Ok(false);
             }
         }
@@ -77,10 +79,24 @@ impl<'a> Machine<'a> {
     }
 
     #[inline]
-    pub(super) fn note_miss(&mut self, steps_left: usize, span: Span, found: Val) {
-        if let Some(miss) = self.miss.as_mut().filter(|miss| steps_left < miss.steps_left) {
-            *miss = Miss { steps_left, span, found, slots: self.stack.clone() };
+    pub(super) fn note_miss(&mut self, steps_left: usize, found: Val) {
+        let Some(miss) = &mut self.miss else { return };
+        let (witnesses, remark) = std::mem::take(&mut self.failed_guard);
+        // Of several rewrites, the last gives the attempt its outcome.
+        if steps_left < miss.steps_left || steps_left == 0 {
+            *miss = Miss { steps_left, found, slots: self.stack.clone(), witnesses, remark };
         }
+    }
+
+    /// Whether an op has the name or trait that a pattern asks of its root.
+    pub fn may_be_root(&self, pattern: PatternId, op: Op) -> bool {
+        let pattern = &self.program.patterns[pattern];
+        pattern.steps.iter().all(|step| match &step.kind {
+            StepKind::Test { slot, test: test @ Test::Is(_) } if *slot == pattern.root => {
+                self.passes(&op.into(), test)
+            }
+            _ => true,
+        })
     }
 
     #[inline]

@@ -10,6 +10,7 @@ mod expr;
 mod matcher;
 pub(crate) mod operators;
 mod stmt;
+mod witness;
 
 use rewarp_dsl::Program;
 use rewarp_dsl::code::{FunctionId, Slot};
@@ -20,6 +21,7 @@ use smallvec::SmallVec;
 
 pub use attempt::Outcome;
 pub use matcher::Miss;
+pub use witness::Witness;
 
 use crate::builtins::{self, Builtin};
 use crate::stop::Eval;
@@ -34,7 +36,7 @@ type Arguments = SmallVec<[Val; 4]>;
 /// Evaluates a program's code over a module, and remembers what it has worked out.
 pub struct Machine<'a> {
     pub module: &'a mut Module,
-    pub(crate) program: &'a Program,
+    pub program: &'a Program,
     pub(crate) layouts: &'static Layouts,
     pub(crate) target: Option<&'static dyn Target>,
     builtins: &'static [Builtin],
@@ -58,6 +60,8 @@ pub struct Machine<'a> {
     pub(crate) remarks: Vec<(Op, Symbol)>,
     /// While a rule is being probed, where it got furthest.
     miss: Option<Miss>,
+    /// While a rule is being probed, what the last guard to fail saw and said.
+    failed_guard: (Vec<Witness>, Option<Symbol>),
 }
 
 impl<'a> Machine<'a> {
@@ -83,6 +87,7 @@ impl<'a> Machine<'a> {
             unterminated: Vec::new(),
             remarks: Vec::new(),
             miss: None,
+            failed_guard: Default::default(),
         }
     }
 

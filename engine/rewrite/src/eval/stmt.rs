@@ -97,6 +97,10 @@ impl Machine<'_> {
             let text = self.eval(remark)?.get()?;
             self.remarks.push((self.origin, text));
         }
+        if !holds && self.miss.is_some() {
+            let remark = guard.remark.as_ref().and(self.remarks.last()).map(|remark| remark.1);
+            self.failed_guard = (self.witnesses(&guard.condition), remark);
+        }
         Ok(holds)
     }
 

@@ -1,0 +1,104 @@
+//! `rewarp explain`.
+
+use std::io::IsTerminal;
+use std::path::PathBuf;
+
+use super::{Outcome, RuleArgs, counted};
+use crate::error::Status;
+use crate::explain::{self, Focus, Rule, Step, Trace, Unfired};
+use crate::files::{self, STANDARD};
+use crate::{Error, Rules};
+
+/// Of a run that failed, perhaps after thousands of firings, this many last steps are shown.
+const STEPS_BEFORE_FAILURE: usize = 10;
+
+/// Shows which rules fired, and why the rest did not
+#[derive(clap::Args)]
+pub(super) struct Args {
+    /// MLIR text, or - for standard input
+    #[arg(value_name = "FILE", default_value = STANDARD)]
+    file: PathBuf,
+    #[command(flatten)]
+    rules: RuleArgs,
+    /// Only this rule, with more of its candidates; an unnamed one goes by its FILE:LINE
+    #[arg(long, value_name = "NAME")]
+    rule: Option<String>,
+    /// Only the op on this line of the input, and what is made from it
+    #[arg(long, value_name = "LINE")]
+    at: Option<usize>,
+    /// Stops after this many firings
+    #[arg(long, value_name = "N")]
+    max_rewrites: Option<u64>,
+}
+
+pub(super) fn run(args: &Args) -> Outcome {
+    if args.rules.rules.is_empty() {
+        return Err(Error::new("there is nothing to explain without `--rules`"));
+    }
+    let rules = Rules { max_rewrites: args.max_rewrites, ..args.rules.load()? };
+    let source = files::read(&args.file)?;
+    let mut module = rules.parse(&source, 0..source.text().len())?;
+    let focus = Focus { rule: args.rule.clone(), line: args.at };
+    let trace = explain::trace(&rules, &mut module, &focus, &mut |_, _| {})?;
+    let color = std::io::stdout().is_terminal() && std::env::var_os("NO_COLOR").is_none();
+    files::print(&text(&trace, source.name(), color))?;
+    trace.remarks.iter().for_each(super::show);
+    trace.failure.map_or(Ok(Status::Fine), Err)
+}
+
+fn text(trace: &Trace, input: &str, color: bool) -> String {
+    let skipped = trace
+        .failure
+        .as_ref()
+        .map_or(0, |_| trace.steps.len().saturating_sub(STEPS_BEFORE_FAILURE));
+    let mut parts: Vec<String> =
+        trace.steps[skipped..].iter().map(|step| step_text(step, input, color)).collect();
+    let (tried, untried): (Vec<_>, Vec<_>) =
+        trace.unfired.iter().partition(|rule| rule.candidates > 0);
+    parts.extend(tried.into_iter().map(|rule| miss_text(rule, color)));
+    if !untried.is_empty() {
+        parts.push(untried.into_iter().map(untried_text).collect());
+    }
+    let shown = trace.steps.len() - skipped;
+    let part =
+        if shown as u64 == trace.firings { String::new() } else { format!(", {shown} shown") };
+    parts.push(format!("{}{part}\n", counted(trace.firings as usize, "firing")));
+    parts.join("\n")
+}
+
+/// Its name and place; an unnamed rule's name is its place.
+fn title(rule: &Rule) -> String {
+    let place = format!("{}:{}", rule.source.name(), rule.line);
+    if rule.name == place { place } else { format!("{} ({place})", rule.name) }
+}
+
+fn step_text(step: &Step, input: &str, color: bool) -> String {
+    let at = step.line.map(|line| format!(" at {input}:{line}")).unwrap_or_default();
+    let mut text = format!("Step {}: {}{at}\n", step.number, title(&step.rule));
+    for (lines, sign, hue) in [(&step.removed, '-', "\x1b[31m"), (&step.added, '+', "\x1b[32m")] {
+        let (on, off) = if color { (hue, "\x1b[0m") } else { ("", "") };
+        text.extend(lines.iter().map(|line| format!("{on}{sign} {line}{off}\n")));
+    }
+    text
+}
+
+fn miss_text(unfired: &Unfired, color: bool) -> String {
+    let verdict = if unfired.firings == 0 { "did not fire" } else { "did not fire everywhere" };
+    let which = match unfired.closest.len() {
+        _ if unfired.candidates == 1 => "its one candidate".to_owned(),
+        shown if shown < unfired.candidates => {
+            format!("the closest {shown} of {} candidates", unfired.candidates)
+        }
+        shown => format!("its {}", counted(shown, "candidate")),
+    };
+    let reasons: String = unfired.closest.iter().map(|reason| reason.render(color)).collect();
+    format!("{} {verdict}; {which}:\n{reasons}", title(&unfired.rule))
+}
+
+fn untried_text(unfired: &Unfired) -> String {
+    let cause = unfired
+        .root
+        .as_ref()
+        .map_or("no pass runs it".to_owned(), |root| format!("there is no `{root}`"));
+    format!("{} did not fire: {cause}\n", title(&unfired.rule))
+}
