@@ -1,3 +1,4 @@
 //! The integration tests, in one binary because linking is slow.
 
 mod equiv;
+mod pages;

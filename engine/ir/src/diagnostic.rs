@@ -151,8 +151,8 @@ impl Diagnostic {
         let (kind, hue) = match self.severity {
             Severity::Error => (ReportKind::Error, Color::Red),
             Severity::Warning => (ReportKind::Warning, Color::Yellow),
-            Severity::Remark if color => (ReportKind::Custom("Remark", Color::Cyan), Color::Cyan),
-            Severity::Remark => (ReportKind::Custom("Remark", Color::Primary), Color::Primary),
+            // A custom kind would be coloured even without colour, so this one is renamed below.
+            Severity::Remark => (ReportKind::Advice, Color::Cyan),
         };
         let mut text = String::new();
         let mut notes = &self.notes[..];
@@ -195,6 +195,9 @@ impl Diagnostic {
                 text += format!("  at {}:{line}:{column} {message}", source.name()).trim_end();
                 text.push('\n');
             }
+        }
+        if self.severity == Severity::Remark {
+            text = text.replacen("Advice", "Remark", 1);
         }
         text.extend(notes.iter().map(|note| format!("  Note: {note}\n")));
         text
