@@ -1,14 +1,14 @@
 //! The declarations of ops.
 
 use rewarp_ir::{
-    Arity, AttrField, OpSpec, PartSpec, Symbol, Syntax, Trait, TypeRule, ValueSpec, did_you_mean,
+    Arity, AttrField, Formula, OpSpec, PartSpec, Symbol, Syntax, Trait, ValueSpec, did_you_mean,
 };
 use rewarp_syntax::ast::{Clause, Declaration, Field, Span, Suffix, Term, TermKind};
 
 use super::types::Variables;
 use super::{Declared, Declarer, symbol};
 
-const CLAUSES: [&str; 12] = [
+const CLAUSES: [&str; 13] = [
     "like",
     "types",
     "attrs",
@@ -20,6 +20,7 @@ const CLAUSES: [&str; 12] = [
     "pure_if",
     "impure_if",
     "legacy",
+    "computes",
     "syntax",
 ];
 
@@ -127,7 +128,7 @@ impl Declarer<'_> {
             }
             let ty = self.type_rule(&field.term, variables)?;
             let arity =
-                if matches!(ty, TypeRule::Each(_)) { Arity::Variadic } else { arity(&field.term) };
+                if ty.repeated_group().is_some() { Arity::Variadic } else { arity(&field.term) };
             groups.push(ValueSpec { name, arity, ty });
         }
         Ok(groups)
@@ -147,6 +148,7 @@ impl Declarer<'_> {
             "successors" => spec.successors = self.parts(clause)?,
             "terminator" => spec.terminator = Some(only()?),
             "parents" => spec.parents = self.words(clause)?,
+            "computes" => spec.formula = Some(self.formula(clause, spec)?),
             "pure_if" => spec.pure_if = Some(only()?),
             "impure_if" => spec.impure_if = Some(only()?),
 
@@ -178,6 +180,20 @@ impl Declarer<'_> {
                 .note(format!("did you mean `{close}`?"))),
             None => Ok(()),
         }
+    }
+
+    /// Indexing, and a body unless the op is `like` one that has it.
+    fn formula(&self, clause: &Clause, spec: &OpSpec) -> Declared<Formula> {
+        let text = |field| self.string(self.bare(field)?);
+        let (indexing, body) = match &clause.fields[..] {
+            [indexing] => (text(indexing)?, None),
+            [indexing, body] => (text(indexing)?, Some(text(body)?)),
+            _ => {
+                return self.fail(clause.span, "`computes` takes the indexing, and perhaps a body");
+            }
+        };
+        Formula::parse(indexing, body, spec.formula.as_ref())
+            .map_err(|message| self.error(clause.span, message))
     }
 
     fn parts(&self, clause: &Clause) -> Declared<Vec<PartSpec>> {

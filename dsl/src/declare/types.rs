@@ -6,7 +6,7 @@ use rewarp_syntax::ast::{Field, Name, Term, TermKind};
 use super::{Declared, Declarer};
 
 const WORDS: [&str; 6] = ["Any", "Int", "Float", "Tensor", "Vector", "MemRef"];
-const CALLS: [&str; 9] = [
+const CALLS: [&str; 10] = [
     "Like",
     "Tensor",
     "Vector",
@@ -16,6 +16,7 @@ const CALLS: [&str; 9] = [
     "pointee_of",
     "type_of",
     "each",
+    "each_tensor",
 ];
 
 /// The names that the type rules of one op may refer to.
@@ -90,6 +91,7 @@ impl Declarer<'_> {
                 TypeRule::TypeOfAttr(one_of(of, &variables.attrs, "an attribute")?)
             }
             ("each", [of]) => TypeRule::Each(variable(of)?),
+            ("each_tensor", [of]) => TypeRule::EachTensor(variable(of)?),
             (word, _) if CALLS.contains(&word) => {
                 let count = if word == "shape_of" { "two arguments" } else { "one argument" };
                 return self.fail(name.span, format!("`{word}` takes {count}"));

@@ -21,6 +21,7 @@ mod verify;
 pub use affine::{AffineExpr, AffineMap, AffineOp, AffineSet};
 pub use attr::{Attr, AttrKind, Param};
 pub use diagnostic::{Diagnostic, Label, Severity, Source, did_you_mean};
+pub use dialects::Formula;
 pub use float::FloatKind;
 pub use intern::Symbol;
 pub use module::{

@@ -241,13 +241,15 @@ impl Module {
             values.iter().take(1).for_each(|&value| bindings.observe(group, self.ty(value)));
         }
         for &(group, values) in &groups {
-            if let TypeRule::Each(model) = group.ty {
+            if let Some(model) = group.ty.repeated_group() {
                 let model_values = groups
                     .iter()
                     .find(|other| other.0.name == model)
                     .map_or(&[][..], |other| other.1);
+                let mut wanted = self.types(model_values);
+                wanted.retain(|&ty| group.ty.repeats(ty));
                 require!(
-                    self.types(values) == self.types(model_values),
+                    self.types(values) == wanted,
                     "needs `{}` to have the types of `{model}`",
                     group.name
                 );

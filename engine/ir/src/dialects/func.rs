@@ -1,6 +1,7 @@
 //! Functions of any dialect: `private @name(%a: type {attrs}) -> type attributes {...} { ... }`.
 
 use super::Native;
+use crate::text::VISIBILITIES;
 use crate::text::parse::{Draft, Parsed, Parser, Token};
 use crate::text::print::{Elide, Place, Printer};
 use crate::verify::{Checked, require};
@@ -8,7 +9,6 @@ use crate::{Attr, Module, Op, Trait, Type};
 
 pub(super) const NATIVES: &[Native] = &[Native { name: "function", parse, print }];
 
-const VISIBILITIES: [&str; 3] = ["public", "private", "nested"];
 const IN_SIGNATURE: [&str; 5] =
     ["sym_name", "sym_visibility", "function_type", "arg_attrs", "res_attrs"];
 

@@ -2,15 +2,24 @@
 //!
 //! A declaration asks for syntax by name, with `syntax native(name);`. Checks go by the op's name.
 
+mod affine;
 mod arith;
 mod builtin;
 mod cf;
+mod forall;
 mod func;
+mod linalg;
+mod memref;
 mod scf;
+mod shapes;
 mod tt;
 mod ttg;
+mod util;
+mod vector;
 
 pub(crate) use builtin::{full_name, printed_name, short_name};
+pub(crate) use linalg::Body;
+pub use linalg::Formula;
 
 use crate::text::format::{self, Format};
 use crate::text::parse::{Draft, Parsed, Parser};
@@ -30,10 +39,33 @@ pub(crate) struct Native {
 /// Gets only ops that fit their declaration and whose blocks end in terminators. Nested ops may be invalid.
 pub(crate) type Check = fn(&Module, Op) -> Checked;
 
-const NATIVES: &[&[Native]] =
-    &[arith::NATIVES, builtin::NATIVES, func::NATIVES, scf::NATIVES, cf::NATIVES, ttg::NATIVES];
-const CHECKS: &[&[(&str, Check)]] =
-    &[arith::CHECKS, builtin::CHECKS, scf::CHECKS, cf::CHECKS, tt::CHECKS, ttg::CHECKS];
+const NATIVES: &[&[Native]] = &[
+    arith::NATIVES,
+    builtin::NATIVES,
+    affine::NATIVES,
+    forall::NATIVES,
+    linalg::NATIVES,
+    memref::NATIVES,
+    util::NATIVES,
+    vector::NATIVES,
+    func::NATIVES,
+    scf::NATIVES,
+    cf::NATIVES,
+    ttg::NATIVES,
+];
+const CHECKS: &[&[(&str, Check)]] = &[
+    arith::CHECKS,
+    builtin::CHECKS,
+    affine::CHECKS,
+    forall::CHECKS,
+    linalg::CHECKS,
+    shapes::CHECKS,
+    util::CHECKS,
+    scf::CHECKS,
+    cf::CHECKS,
+    tt::CHECKS,
+    ttg::CHECKS,
+];
 
 /// A custom form, ready for use.
 pub(crate) enum Form {
@@ -69,7 +101,9 @@ impl Syntax {
 pub(crate) fn check_for(spec: &OpSpec) -> Option<Check> {
     let by_name =
         CHECKS.iter().copied().flatten().find(|entry| spec.name == entry.0).map(|entry| entry.1);
-    by_name.or(spec.has_trait(Trait::FunctionLike.name()).then_some(func::check))
+    by_name
+        .or(spec.formula.is_some().then_some(linalg::check))
+        .or(spec.has_trait(Trait::FunctionLike.name()).then_some(func::check))
 }
 
 /// The operands of the terminator of the entry block of one of the op's regions.

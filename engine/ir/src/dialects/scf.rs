@@ -45,7 +45,7 @@ pub(super) fn print_assignments(printer: &mut Printer<'_>, arguments: &[Value], 
 }
 
 /// ` -> (types)` if there are results. Unless `parenthesized`, one type stands bare.
-fn print_results(printer: &mut Printer<'_>, op: Op, parenthesized: bool) {
+pub(super) fn print_results(printer: &mut Printer<'_>, op: Op, parenthesized: bool) {
     let results = printer.module.results(op);
     if parenthesized && !results.is_empty() {
         printer.text(" -> (");

@@ -165,6 +165,8 @@ pub struct OpSpec {
     /// Attributes that only older versions of the dialect have, with their defaults there. As a property,
     /// one shows that the module is in an older spelling, and is dropped if it has its default.
     pub legacy_attrs: Vec<(Symbol, Option<Attr>)>,
+    /// What it computes, if it is a loop nest over its operands.
+    pub formula: Option<crate::Formula>,
     /// Its custom forms, the current version's first. Without one, the op is written in generic form.
     pub syntax: Vec<Syntax>,
     pub origin: Origin,
@@ -190,6 +192,7 @@ impl OpSpec {
             pure_if: None,
             impure_if: None,
             legacy_attrs: Vec::new(),
+            formula: None,
             syntax: Vec::new(),
             origin: Origin::default(),
         }

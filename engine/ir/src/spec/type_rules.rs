@@ -41,6 +41,8 @@ pub enum TypeRule {
     TypeOfAttr(Symbol),
     /// One value for each value of the named group, with the same type.
     Each(Symbol),
+    /// Like `Each`, for the tensors of the group only.
+    EachTensor(Symbol),
 }
 
 /// The types that an op's variables stand for.
@@ -78,12 +80,29 @@ impl<'a> Bindings<'a> {
 }
 
 impl TypeRule {
+    /// The group whose types this one repeats.
+    pub fn repeated_group(&self) -> Option<Symbol> {
+        if let TypeRule::Each(name) | TypeRule::EachTensor(name) = *self {
+            Some(name)
+        } else {
+            None
+        }
+    }
+
+    /// Does it repeat a value of this type in that group?
+    pub(crate) fn repeats(&self, ty: Type) -> bool {
+        matches!(self, TypeRule::Each(_)) || ty.is_tensor()
+    }
+
     /// The one type that obeys the rule, if the bindings decide it.
     pub fn infer(&self, bindings: &Bindings<'_>) -> Option<Type> {
         match self {
             TypeRule::Exact(ty) => Some(*ty),
             TypeRule::Var(name) => bindings.get(*name),
-            TypeRule::ElementOf(name) => Some(bindings.get(*name)?.element()),
+            TypeRule::ElementOf(name) => bindings.get(*name).map(|ty| match ty.kind() {
+                TypeKind::Complex(part) => *part,
+                _ => ty.element(),
+            }),
             TypeRule::ShapeOf(name, element) => {
                 Some(bindings.get(*name)?.with_element(element.infer(bindings)?))
             }
@@ -102,7 +121,7 @@ impl TypeRule {
     pub fn accepts(&self, ty: Type, bindings: &Bindings<'_>) -> bool {
         let holds = |element: &TypeRule| element.accepts(ty.element(), bindings);
         match (self, ty.kind()) {
-            (TypeRule::Any | TypeRule::Each(_), _) => true,
+            (TypeRule::Any | TypeRule::Each(_) | TypeRule::EachTensor(_), _) => true,
             (TypeRule::Int, kind) => {
                 matches!(kind, TypeKind::Integer { signedness: Signedness::Signless, .. })
             }
@@ -155,8 +174,10 @@ impl OpSpec {
         let mut types = SmallVec::new();
         for group in &self.results {
             match (&group.ty, group.arity) {
-                (TypeRule::Each(name), _) => types
-                    .extend_from_slice(&operand_types[ranges[self.operand_index(name)?].clone()]),
+                (rule, _) if let Some(name) = rule.repeated_group() => {
+                    let models = &operand_types[ranges[self.operand_index(&name)?].clone()];
+                    types.extend(models.iter().copied().filter(|&ty| rule.repeats(ty)));
+                }
                 (rule, Arity::One) => {
                     let ty = rule.infer(&bindings)?;
                     bindings.observe(group, ty);
@@ -193,6 +214,7 @@ impl fmt::Display for TypeRule {
             TypeRule::PointeeOf(name) => write!(f, "pointee_of({name})"),
             TypeRule::TypeOfAttr(name) => write!(f, "type_of({name})"),
             TypeRule::Each(name) => write!(f, "each({name})"),
+            TypeRule::EachTensor(name) => write!(f, "each_tensor({name})"),
         }
     }
 }

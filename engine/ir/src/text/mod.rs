@@ -58,3 +58,6 @@ pub(crate) enum AliasValue {
 pub fn with_stack<T>(level: impl FnOnce() -> T) -> T {
     stacker::maybe_grow(1 << 20, 8 << 20, level)
 }
+
+/// What may stand before the name of a symbol.
+pub(crate) const VISIBILITIES: [&str; 3] = ["public", "private", "nested"];

@@ -121,8 +121,7 @@ impl<'c, 'm> Site<'c, 'm> {
 
     /// The indexing map of each operand of a structured op.
     pub fn indexing_maps(&self) -> Option<Vec<AffineMap>> {
-        let maps = self.attr("indexing_maps")?.as_array()?;
-        maps.iter().map(|map| map.as_affine_map().cloned()).collect()
+        self.module.indexing_maps(self.op)
     }
 
     /// The words of an attribute such as `#arith.fastmath<nnan, nsz>`.

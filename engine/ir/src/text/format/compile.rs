@@ -1,7 +1,8 @@
 //! From a format string to its elements, with every mistake that can be found without an op.
 
+use super::custom::{self, Arguments, Directive, Param};
 use super::{Element, Format, Kind, Values};
-use crate::{Arity, AttrClass, Bindings, OpSpec, Symbol, Type, TypeRule, did_you_mean};
+use crate::{Arity, AttrClass, Bindings, OpSpec, Symbol, Type, did_you_mean};
 
 const DIRECTIVES: [&str; 13] = [
     "attr-dict",
@@ -27,7 +28,9 @@ type Compiled<T> = Result<T, String>;
 impl Format {
     pub(crate) fn compile(text: &str, spec: &'static OpSpec) -> Compiled<Format> {
         let (elements, Compiler { placed, absent, .. }) = Compiler::run(text, spec)?;
-        Ok(Format { spec, elements, placed, absent })
+        let is_last =
+            matches!(spec.syntax.last(), Some(crate::Syntax::Format(last)) if last == text);
+        Ok(Format { spec, elements, placed, absent, is_strict: !is_last })
     }
 }
 
@@ -188,15 +191,31 @@ impl<'a> Compiler<'a> {
             }
             "operands" => self.place_operands(Values::Operands).map(Kind::Operands),
             "" => Err(format!("cannot read `{}`", self.excerpt())),
+            word if let Some(directive) =
+                custom::DIRECTIVES.iter().find(|known| known.name == word) =>
+            {
+                self.expect("(")?;
+                let arguments = self.arguments(directive)?;
+                self.expect(")").map(|()| Kind::Custom(directive, arguments))
+            }
             word if DIRECTIVES.contains(&word) => {
                 self.expect("(")?;
                 let kind = self.directive(word)?;
                 self.expect(")").map(|()| kind)
             }
-            word => Err(match did_you_mean(word, DIRECTIVES) {
-                Some(close) => format!("there is no directive `{word}`; did you mean `{close}`?"),
-                None => format!("there is no directive `{word}`; a keyword stands in backticks"),
-            }),
+            word => Err(
+                match did_you_mean(
+                    word,
+                    DIRECTIVES.into_iter().chain(custom::DIRECTIVES.iter().map(|known| known.name)),
+                ) {
+                    Some(close) => {
+                        format!("there is no directive `{word}`; did you mean `{close}`?")
+                    }
+                    None => {
+                        format!("there is no directive `{word}`; a keyword stands in backticks")
+                    }
+                },
+            ),
         }
     }
 
@@ -276,6 +295,29 @@ impl<'a> Compiler<'a> {
                 Kind::AnyOrder(clauses)
             }
         })
+    }
+
+    fn arguments(&mut self, directive: &Directive) -> Compiled<Arguments> {
+        let mut arguments = Arguments::default();
+        for (i, param) in directive.params.iter().enumerate() {
+            if i > 0 {
+                self.expect(",")?;
+            }
+            match param {
+                Param::Types => arguments.types = Some(self.typed_values()?),
+                Param::Operand => arguments.indices.push(self.operand()?),
+                Param::Attr | Param::Attrs => arguments.indices.push(self.attr()?),
+                Param::Region => {
+                    let name = self.name()?;
+                    let region = self.spec.regions.iter().position(|part| part.name == name);
+                    arguments.indices.push(region.ok_or_else(|| self.unknown(name, "a region"))?);
+                }
+            }
+            while *param == Param::Attrs && self.eat(",") {
+                arguments.indices.push(self.attr()?);
+            }
+        }
+        Ok(arguments)
     }
 
     fn name(&mut self) -> Compiled<&'a str> {
@@ -405,7 +447,7 @@ impl<'a> Compiler<'a> {
             .for_each(|(_, group)| known.observe(group, sample));
         for (i, group) in spec.results.iter().enumerate().filter(|result| !is_written(result.0)) {
             match group.arity {
-                _ if matches!(group.ty, TypeRule::Each(_)) => {}
+                _ if group.ty.repeated_group().is_some() => {}
                 Arity::Optional | Arity::Variadic if !self.present.contains(&i) => {
                     self.absent.push(Values::Result(i))
                 }

@@ -3,6 +3,7 @@
 //! The notation is that of MLIR's `assemblyFormat`, and so is the spacing of what is printed.
 
 mod compile;
+mod custom;
 mod parse;
 mod print;
 
@@ -45,6 +46,7 @@ enum Kind {
         qualified: bool,
     },
     FunctionType(Values, Values),
+    Custom(&'static custom::Directive, custom::Arguments),
     Region(usize),
     Successor(usize),
     AttrDict {
@@ -73,6 +75,8 @@ pub(crate) struct Format {
     elements: Vec<Element>,
     /// The attributes that have a place of their own, outside `attr-dict`.
     placed: Vec<Symbol>,
+    /// Is there an older form, which text with a placed attribute in `attr-dict` must be in?
+    is_strict: bool,
     /// Groups of operands and results that the format has no place for, so that they must be empty.
     absent: Vec<Values>,
 }

@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::{Element, Format, Kind, Values};
-use crate::text::parse::{Draft, Operand, Parsed, Parser, Token};
+use crate::text::parse::{Argument, Draft, Operand, Parsed, Parser, Token};
 use crate::{
     Arity, Attr, AttrClass, Bindings, DYNAMIC, EnumSpec, EnumStorage, Symbol, Type, TypeRule,
 };
@@ -11,14 +11,16 @@ use crate::{
 type Types = SmallVec<[Type; 2]>;
 
 /// What has been read of one op, in the order of the text.
-struct Reading<'a, 's> {
-    format: &'a Format,
-    parser: &'a mut Parser<'s>,
-    draft: &'a mut Draft,
+pub(super) struct Reading<'a, 's> {
+    pub format: &'a Format,
+    pub parser: &'a mut Parser<'s>,
+    pub draft: &'a mut Draft,
+    /// Those of the next region's entry block.
+    pub arguments: Vec<Argument>,
     /// Each with its group.
-    operands: SmallVec<[(usize, Operand); 4]>,
+    pub operands: SmallVec<[(usize, Operand); 4]>,
     /// Each with the offset where it was written.
-    types: SmallVec<[(Values, Types, usize); 2]>,
+    pub types: SmallVec<[(Values, Types, usize); 2]>,
     present: SmallVec<[usize; 1]>,
 }
 
@@ -32,6 +34,7 @@ impl Format {
             operands: SmallVec::new(),
             types: SmallVec::new(),
             present: SmallVec::new(),
+            arguments: Vec::new(),
         };
         reading.sequence(&self.elements)?;
         reading.finish(start)
@@ -72,6 +75,7 @@ impl Reading<'_, '_> {
         match *kind {
             Kind::Literal(text) => self.parser.expect(&text)?,
             Kind::Blank(_) => {}
+            Kind::Custom(directive, ref arguments) => (directive.parse)(self, arguments)?,
             Kind::Operands(Values::Operand(group)) => match spec.operands[group].arity {
                 Arity::Variadic => self
                     .operands
@@ -114,13 +118,11 @@ impl Reading<'_, '_> {
                 self.set_ints(index, &values);
             }
             Kind::Mixed(group, index) => {
-                let values = self.parser.delimited("[", "]", |parser| match parser.token() {
-                    Token::Value => parser
-                        .operand()
-                        .map(|operand| self.operands.push((group, operand)))
-                        .map(|()| DYNAMIC),
-                    _ => parser.integer(),
-                })?;
+                let mut operands = Vec::new();
+                let values = self
+                    .parser
+                    .delimited("[", "]", |parser| parser.size_or_operand(&mut operands))?;
+                self.operands.extend(operands.into_iter().map(|operand| (group, operand)));
                 self.set_ints(index, &values);
             }
             Kind::Indexed(outer, inner) => loop {
@@ -152,7 +154,11 @@ impl Reading<'_, '_> {
                     break;
                 }
             },
-            Kind::AttrDict { keyword: false } => self.parser.attr_dict(self.draft)?,
+            Kind::AttrDict { keyword: false } => {
+                let Format { placed, is_strict, .. } = self.format;
+                self.parser
+                    .attr_dict_without(self.draft, |name| *is_strict && placed.contains(&name))?
+            }
             Kind::AttrDict { keyword: true } => self.parser.attr_dict_with_keyword(self.draft)?,
             Kind::Optional { ref then, ref otherwise, .. } if !self.starts(kind) => {
                 for _ in then.iter().filter(|element| matches!(element.kind, Kind::Region(i) if spec.regions[i].arity != Arity::Variadic)) {
@@ -174,11 +180,12 @@ impl Reading<'_, '_> {
     fn regions(&mut self, arity: Arity) -> Parsed<()> {
         let mut more = arity != Arity::Variadic || self.parser.at("{");
         while more {
+            let arguments = std::mem::take(&mut self.arguments);
             match self.format.spec.terminator.is_some()
                 || self.format.spec.has_trait(crate::Trait::SingleBlock.name())
             {
-                true => self.parser.body(self.draft, &[])?,
-                false => self.parser.region(self.draft, &[])?,
+                true => self.parser.body(self.draft, &arguments)?,
+                false => self.parser.region(self.draft, &arguments)?,
             };
             more = arity == Arity::Variadic && self.parser.eat(",");
         }
@@ -202,6 +209,7 @@ impl Reading<'_, '_> {
             Kind::SymbolName(_) => parser.token() == Token::At,
             Kind::Ints(_) => matches!(parser.token(), Token::Integer | Token::Minus),
             Kind::Mixed(..) => parser.at("["),
+            Kind::Custom(directive, _) => (directive.starts)(self),
             Kind::Types { of, .. } => {
                 parser.at_type() || parser.at("<") && self.format.implied_name(*of).is_some()
             }
@@ -220,6 +228,10 @@ impl Reading<'_, '_> {
                     }
                     (Some(Kind::Literal(first)), Some(Kind::Operands(_))) if *first == "," => {
                         parser.at(",") && parser.peek() == Token::Value
+                    }
+                    // A brace may also open `attr-dict`.
+                    (Some(Kind::Literal(first)), Some(Kind::Operands(_))) if *first == "{" => {
+                        parser.at_sizes()
                     }
                     (first, _) => first.is_some_and(|first| self.starts(first)),
                 }
@@ -254,8 +266,15 @@ impl Reading<'_, '_> {
 
     /// Puts the operands in declared order, gives them their types, and works out those of the results.
     fn finish(self, start: usize) -> Parsed<()> {
-        let Reading { format: Format { spec, .. }, parser, draft, mut operands, types, present } =
-            self;
+        let Reading {
+            format: Format { spec, .. },
+            parser,
+            draft,
+            mut operands,
+            types,
+            present,
+            ..
+        } = self;
         operands.sort_by_key(|operand| operand.0);
         draft.operands.extend(operands.iter().map(|operand| operand.1));
         let range = |group| {
@@ -308,11 +327,12 @@ impl Reading<'_, '_> {
                 types.iter().find(|written| written.0 == Values::Result(i))
             {
                 draft.result_types.extend_from_slice(written);
-            } else if let TypeRule::Each(name) = group.ty {
+            } else if let Some(name) = group.ty.repeated_group() {
                 for &operand in
                     &draft.operands[range(spec.operand_index(&name).ok_or_else(unknown)?)]
                 {
-                    draft.result_types.push(parser.type_of(operand).ok_or_else(unknown)?);
+                    let ty = parser.type_of(operand).ok_or_else(unknown)?;
+                    draft.result_types.extend(group.ty.repeats(ty).then_some(ty));
                 }
             } else if group.arity == Arity::One || present.contains(&i) {
                 let ty = group.ty.infer(&bindings).ok_or_else(unknown)?;
@@ -330,6 +350,20 @@ impl Reading<'_, '_> {
 }
 
 impl Parser<'_> {
+    /// An item of a list such as `[%a, 4]`. A value goes to `operands`, and leaves a hole.
+    pub fn size_or_operand(&mut self, operands: &mut Vec<Operand>) -> Parsed<i64> {
+        if self.token() != Token::Value {
+            return self.integer();
+        }
+        operands.push(self.operand()?);
+        Ok(DYNAMIC)
+    }
+
+    /// Is `{%a, ...}` next?
+    pub(super) fn at_sizes(&self) -> bool {
+        self.at("{") && self.peek() == Token::Value
+    }
+
     fn at_attr_of_class(&self, class: &AttrClass) -> bool {
         match class {
             AttrClass::Unit => true,

@@ -4,10 +4,12 @@ use super::{Element, Format, Kind, Values};
 use crate::text::print::{Elide, Place, Printer};
 use crate::{Arity, Attr, AttrClass, AttrKind, DYNAMIC, EnumStorage, Op, PartSpec, Ranges, Value};
 
-struct Writing<'a, 'm> {
-    format: &'a Format,
-    printer: &'a mut Printer<'m>,
-    op: Op,
+pub(super) struct Writing<'a, 'm> {
+    pub format: &'a Format,
+    pub printer: &'a mut Printer<'m>,
+    pub op: Op,
+    /// The region whose arguments have been written.
+    pub named_region: Option<usize>,
     operands: Ranges,
     results: Ranges,
 }
@@ -24,7 +26,8 @@ impl Format {
         let (module, spec) = (printer.module, self.spec);
         let operands = spec.operand_ranges(module.operands(op).len(), module.attrs(op))?;
         let results = spec.result_ranges(module.results(op).len(), module.attrs(op))?;
-        let mut writing = Writing { format: self, printer, op, operands, results };
+        let mut writing =
+            Writing { format: self, printer, op, operands, results, named_region: None };
         let fits = self.absent.iter().all(|&group| writing.values(group).is_empty())
             && writing.expresses(&self.elements);
         fits.then(|| writing.sequence(&self.elements))
@@ -33,7 +36,7 @@ impl Format {
 
 impl<'m> Writing<'_, 'm> {
     #[inline]
-    fn values(&self, values: Values) -> &'m [Value] {
+    pub fn values(&self, values: Values) -> &'m [Value] {
         let module = self.printer.module;
         match values {
             Values::Operand(group) => &module.operands(self.op)[self.operands[group].clone()],
@@ -43,11 +46,11 @@ impl<'m> Writing<'_, 'm> {
         }
     }
 
-    fn operands(&self, group: usize) -> &'m [Value] {
+    pub fn operands(&self, group: usize) -> &'m [Value] {
         self.values(Values::Operand(group))
     }
 
-    fn attr(&self, index: usize) -> Option<Attr> {
+    pub fn attr(&self, index: usize) -> Option<Attr> {
         self.printer.module.attr(self.op, self.format.spec.attrs[index].name)
     }
 
@@ -61,6 +64,9 @@ impl<'m> Writing<'_, 'm> {
             }
             Kind::Indexed(group, _) | Kind::Typed(group) => !self.operands(group).is_empty(),
             Kind::Present(group) => !self.results[group].is_empty(),
+            Kind::Custom(directive, ref arguments) => {
+                (directive.is_there)(self, arguments) != Some(false)
+            }
             Kind::Attr { index, .. }
             | Kind::SymbolName(index)
             | Kind::Ints(index)
@@ -96,6 +102,7 @@ impl<'m> Writing<'_, 'm> {
                 }
             }
             Kind::AnyOrder(ref clauses) => self.expresses(clauses),
+            Kind::Custom(directive, ref arguments) => (directive.is_there)(self, arguments).is_some(),
             Kind::Mixed(group, index) => {
                 let holes = self.attr(index).and_then(Attr::as_ints).map(|sizes| sizes.iter().filter(|&&size| size == DYNAMIC).count());
                 holes == Some(self.operands(group).len())
@@ -125,6 +132,7 @@ impl<'m> Writing<'_, 'm> {
             Kind::Literal(text) => self.printer.text(&text),
             Kind::Blank("\n") => self.printer.newline(),
             Kind::Blank(text) => self.printer.text(text),
+            Kind::Custom(directive, ref arguments) => (directive.print)(self, arguments),
             Kind::Operands(of) => self.printer.values(self.values(of)),
             Kind::Attr { index, qualified } => match self.attr(index) {
                 Some(value) if qualified => self.printer.attr(value, Place::Alone),
@@ -168,7 +176,7 @@ impl<'m> Writing<'_, 'm> {
                 self.printer.signature(self.values(inputs), self.values(results))
             }
             Kind::Region(index) => {
-                let elide = Elide { arguments: false, terminator: true };
+                let elide = Elide { arguments: self.named_region == Some(index), terminator: true };
                 self.printer
                     .list(part(module.regions(op), &spec.regions, index), |printer, &region| {
                         printer.region(region, elide)
@@ -194,15 +202,21 @@ impl<'m> Writing<'_, 'm> {
 impl Printer<'_> {
     /// `[%a, 4]`: the sizes, with the next of `values` for each that is dynamic.
     pub fn mixed(&mut self, sizes: &[i64], values: &[Value]) {
-        let mut values = values.iter();
         self.text("[");
+        self.sizes(sizes, values);
+        self.text("]");
+    }
+
+    /// Like [`mixed`](Self::mixed), without brackets. Returns the values that are left.
+    pub fn sizes<'v>(&mut self, sizes: &[i64], values: &'v [Value]) -> &'v [Value] {
+        let mut values = values.iter();
         self.list(sizes, |printer, &size| {
             match if size == DYNAMIC { values.next() } else { None } {
                 Some(&value) => printer.value(value),
                 None => printer.display(size),
             }
         });
-        self.text("]");
+        values.as_slice()
     }
 
     fn type_without_name(&mut self, ty: crate::Type) {

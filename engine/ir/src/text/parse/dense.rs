@@ -92,6 +92,16 @@ impl Parser<'_> {
         Ok(Attr::dense(ty, values))
     }
 
+    /// `dense<...>` or the like, without the type that usually follows it.
+    pub fn elements_of_type(&mut self, ty: Type) -> Parsed<Attr> {
+        let start = self.offset();
+        self.expect_token(Token::Word, "`dense<...>`")?;
+        self.skip_group()?;
+        let span = self.span_from(start);
+        let typed = format!("{} : {ty}", &self.text[span.clone()]);
+        Attr::parse(&typed, self.module.registry()).map_err(|error| self.error(span, error.message))
+    }
+
     fn elements(
         &mut self,
         shape: &[i64],

@@ -43,6 +43,8 @@ pub(crate) struct Draft {
     pub successors: Vec<Block>,
     /// Nested ops that the text leaves out, which take this op's location.
     pub implied: Vec<Op>,
+    /// What to fill the first region with, if the text leaves that out.
+    pub body: Option<dialects::Body>,
     properties: Option<Attr>,
 }
 
@@ -64,6 +66,7 @@ impl Draft {
             regions: Vec::new(),
             successors: Vec::new(),
             implied: Vec::new(),
+            body: None,
             properties: None,
         }
     }
@@ -154,6 +157,23 @@ impl Parser<'_> {
         Ok(())
     }
 
+    /// Like [`attr_dict`](Self::attr_dict), but what is `placed` elsewhere in the op's form may not stand in it.
+    pub fn attr_dict_without(
+        &mut self,
+        draft: &mut Draft,
+        placed: impl Fn(Symbol) -> bool,
+    ) -> Parsed<()> {
+        let (start, before) = (self.offset(), draft.attrs.len());
+        self.attr_dict(draft)?;
+        match draft.attrs[before..].iter().find(|entry| placed(entry.0)) {
+            Some((name, _)) => {
+                Err(self
+                    .error(self.span_from(start), format!("`{name}` has its own place in this op")))
+            }
+            None => Ok(()),
+        }
+    }
+
     /// `attributes {name = value, ...}` if it is next.
     pub fn attr_dict_with_keyword(&mut self, draft: &mut Draft) -> Parsed<()> {
         if self.eat("attributes") {
@@ -202,6 +222,10 @@ impl Parser<'_> {
         draft.implied.iter().chain([&op]).for_each(|op| self.module.ops[op.index()].loc = loc);
         self.module.ops[op.index()].span = Run::new(self.span_from(start));
         self.module.link_op(op, block, None);
+        if let Some(body) = &draft.body {
+            body.build(&mut self.module, op);
+            self.module.commit();
+        }
         let mut position = 0;
         for (span, count) in names {
             self.define(span, self.module.results(op)[position], count)?;

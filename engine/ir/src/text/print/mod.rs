@@ -196,6 +196,13 @@ impl<'m> Printer<'m> {
         self.writer.text(&SPACES[..self.indent % SPACES.len()]);
     }
 
+    /// Runs `print` one level of indentation deeper.
+    pub fn indented(&mut self, print: impl FnOnce(&mut Self)) {
+        self.indent += 2;
+        print(self);
+        self.indent -= 2;
+    }
+
     /// Items parted by commas.
     #[inline]
     pub fn list<T>(
@@ -291,11 +298,16 @@ impl<'m> Printer<'m> {
 
     fn op(&mut self, op: Op) {
         self.result_names(op);
+        self.op_without_results(op);
+        self.bind_results(op);
+    }
+
+    /// The op from its name on.
+    pub fn op_without_results(&mut self, op: Op) {
         if self.generic || self.custom_form(op).is_none() {
             self.generic_form(op);
         }
         self.location(self.module.loc(op));
-        self.bind_results(op);
     }
 
     fn custom_form(&mut self, op: Op) -> Option<()> {
