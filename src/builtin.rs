@@ -32,11 +32,15 @@ pub fn registry() -> Registry {
         let paths = paths_under("dialects");
         let names =
             paths.iter().filter_map(|path| path.strip_prefix("dialects/")?.strip_suffix(".rw"));
-        Registry::new(names.map(str::to_owned).collect(), |name, registry| {
+        let declared = Registry::new(names.map(str::to_owned).collect(), |name, registry| {
             let source = file(&format!("dialects/{name}.rw"))?;
             let (declarations, diagnostics) = rewarp_dsl::declare::declare_file(&source, registry);
             diagnostics.iter().for_each(|diagnostic| eprintln!("{diagnostic}"));
             Some(declarations)
+        });
+        declared.with_check(|module, op| {
+            let checked = crate::targets::layouts().check_op(module, op);
+            checked.map_err(|why| format!("has a layout that does not fit: {why}"))
         })
     });
     REGISTRY.clone()

@@ -28,6 +28,7 @@ mod error;
 mod explain;
 mod files;
 mod includes;
+mod picture;
 mod rules;
 #[doc(hidden)]
 pub mod targets;

@@ -54,6 +54,15 @@ impl Ty {
         Ty::Attr(Names::default())
     }
 
+    /// What the cost queries give.
+    pub fn cost() -> Ty {
+        let counts = ["shared_bytes", "barriers", "global_accesses", "instructions"];
+        let parts = [("ns", Ty::Float), ("kind", Ty::String)]
+            .into_iter()
+            .chain(counts.map(|name| (name, Ty::Int)));
+        Ty::Tuple(parts.map(|(name, ty)| (Some(Symbol::new(name)), ty)).collect())
+    }
+
     pub fn unit() -> Ty {
         Ty::Tuple(Arc::default())
     }

@@ -1,8 +1,10 @@
 //! The command line: a file for each subcommand.
 
 mod check;
+mod cost;
 mod equiv;
 mod explain;
+mod layout;
 mod opt;
 mod rules;
 mod stats;
@@ -13,6 +15,7 @@ use std::process::ExitCode;
 
 use clap::Parser;
 use rewarp_ir::Diagnostic;
+use rewarp_layout::{Hardware, Target};
 
 use crate::error::Status;
 use crate::{Error, Rules};
@@ -28,6 +31,8 @@ enum Command {
     Test(test::Args),
     Equiv(equiv::Args),
     Explain(explain::Args),
+    Cost(cost::Args),
+    Layout(layout::Args),
     Rules(rules::Args),
 }
 
@@ -41,6 +46,8 @@ pub fn main() -> ExitCode {
         Command::Explain(args) => explain::run(&args),
         Command::Test(args) => test::run(&args),
         Command::Equiv(args) => equiv::run(&args),
+        Command::Cost(args) => cost::run(&args),
+        Command::Layout(args) => layout::run(&args),
         Command::Rules(args) => rules::run(&args),
     };
     ExitCode::from(outcome.unwrap_or_else(|error| report(&error)).code())
@@ -62,7 +69,13 @@ struct RuleArgs {
 
 impl RuleArgs {
     fn load(&self) -> Result<Rules, Error> {
-        let mut rules = Rules::load(&self.rules)?;
+        self.load_with(&[])
+    }
+
+    /// With more rule files after the user's.
+    fn load_with(&self, more: &[&str]) -> Result<Rules, Error> {
+        let mut rules =
+            Rules::load(self.rules.iter().map(String::as_str).chain(more.iter().copied()))?;
         self.set.iter().try_for_each(|(name, value)| rules.set(name, value))?;
         self.target.iter().try_for_each(|name| rules.set_target(name))?;
         Ok(rules)
@@ -86,6 +99,20 @@ fn show(diagnostic: &Diagnostic) {
 fn report(error: &Error) -> Status {
     error.diagnostics.iter().for_each(show);
     error.status
+}
+
+fn flag_shared_memory(what: &str, bytes: u64, target: &dyn Target) {
+    let Hardware { name, shared_bytes: limit, .. } = target.hardware();
+    if bytes > *limit {
+        show(&Diagnostic::warning(format!(
+            "{what} needs {bytes} bytes of shared memory, over the limit of {limit} on {name}"
+        )));
+    }
+}
+
+/// A time, to the hundredth that JSON shows.
+fn rounded(ns: f64) -> f64 {
+    (ns * 100.0).round() / 100.0
 }
 
 /// `1 error`, `2 errors`.

@@ -63,6 +63,10 @@ fn is_broadcast(from: &Layout, to: &Layout) -> bool {
         && [true, false].iter().any(|&first| lanes_become_registers(from, to, registers, first))
 }
 
+fn all_differ(layout: &Layout) -> bool {
+    layout.distinct(Level::Lane) == layout.count(Level::Lane)
+}
+
 /// The lanes trade places with the lowest or the highest registers.
 fn is_transpose(from: &Layout, to: &Layout) -> bool {
     let (registers, lanes) = (from.bases(Level::Register), to.bases(Level::Lane));
@@ -157,7 +161,8 @@ impl Target for Gpu {
                 self.moves(from, to.count(Level::Register).into(), 1)
             }
             _ if local && is_transpose(from, to) => self.transpose(from, bits),
-            Route::Shuffle(exchange) if local => {
+            // Intel's release has no shuffles for lanes that hold copies.
+            Route::Shuffle(exchange) if local && all_differ(from) && all_differ(to) => {
                 self.moves(from, exchange.shuffles, INDIRECT_MOVES)
                     + self.hardware.arithmetic(from, exchange.selects)
             }

@@ -13,13 +13,25 @@ use crate::matcher::{Access, Select};
 use crate::program::Referent;
 use crate::ty::{FunctionTy, HANDLES, Ty};
 
-const PRIMITIVES: &[&str] =
-    &["Attr", "Bool", "Float", "Int", "Op", "String", "Type", "TypeRange", "Value", "ValueRange"];
+const PRIMITIVES: &[&str] = &[
+    "Attr",
+    "Bool",
+    "Cost",
+    "Float",
+    "Int",
+    "Op",
+    "String",
+    "Type",
+    "TypeRange",
+    "Value",
+    "ValueRange",
+];
 
 pub(super) fn primitive(name: &str) -> Option<Ty> {
     Some(match name {
         "Attr" => Ty::attr(),
         "Bool" => Ty::Bool,
+        "Cost" => Ty::cost(),
         "Float" => Ty::Float,
         "Int" => Ty::Int,
         "Op" => Ty::op(),

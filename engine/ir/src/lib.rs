@@ -34,7 +34,7 @@ pub use spec::{
     Ranges, Registry, Syntax, Trait, TypeRule, ValueSpec,
 };
 pub use text::{
-    Chunk, MAX_ALIAS_BYTES, MAX_ATTR_DEPTH, MAX_RANK, MAX_REGION_DEPTH, MAX_SOURCE_BYTES, chunks,
-    with_stack,
+    Chunk, Line, Lines, MAX_ALIAS_BYTES, MAX_ATTR_DEPTH, MAX_RANK, MAX_REGION_DEPTH,
+    MAX_SOURCE_BYTES, chunks, with_stack,
 };
 pub use types::{DYNAMIC, Signedness, Type, TypeKind};

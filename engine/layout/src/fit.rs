@@ -6,15 +6,13 @@
 //! |---|---|
 //! | `PermutesDims` | the operand with its dimensions in the order of `order` |
 //! | `Reshapes` | the operand in another shape, in any layout if `allow_reorder` is set |
-//! | `DropsAxis`, `AddsAxis` | a slice of the operand on `axis`, or the operand a slice of it |
+//! | `Stretches` | the operand repeated along dimensions of size 1 |
 //! | `AddsPair`, `DropsPair` | the operand with, or without, a last dimension of 2 within each thread |
 //! | `DoublesAxis` | the operand with two neighbours along `axis` for each element |
-//! | `MatrixProduct` | the parent of the first two operands' encodings |
 
 use rewarp_ir::{Attr, Module, Op, Type};
 
-use crate::encodings::OPERAND;
-use crate::{Error, Layout, Layouts, Level, Result, Shape, require, slice_encoding};
+use crate::{Error, Layout, Layouts, Level, Result, Shape, require};
 
 /// The attributes that give the number of lanes, warps and blocks.
 const COUNTS: [(Level, &str); 3] = [
@@ -95,12 +93,14 @@ impl Layouts {
                     layout.reshape(Shape::new(to.shape().unwrap_or_default())?)
                 })
             }
-            "DropsAxis" if to.is_tensor() => self.check_slice(from, to, axis()),
-            "AddsAxis" => self.check_slice(to, from, axis()),
+            "Stretches" if from.encoding() != to.encoding() => {
+                self.check_view(to, from, |layout| {
+                    layout.shrink(Shape::new(from.shape().unwrap_or_default())?)
+                })
+            }
             "AddsPair" => self.check_view(to, from, Layout::split),
             "DropsPair" => self.check_view(from, to, Layout::split),
             "DoublesAxis" => self.check_view(from, to, |layout| layout.widen(axis())),
-            "MatrixProduct" => check_product(&module.types(module.operands(op)), to),
             _ => Ok(()),
         }
     }
@@ -112,7 +112,10 @@ impl Layouts {
         to: Type,
         view: impl Fn(&Layout) -> Result<Layout>,
     ) -> Result<()> {
-        check_both_encoded(from, to)?;
+        require!(
+            from.encoding().is_some() == to.encoding().is_some(),
+            "only one of `{from}` and `{to}` has a layout"
+        );
         if self.is_distributed(from) && self.is_distributed(to) {
             let expected = view(&*self.of(from)?)?;
             require!(
@@ -123,41 +126,6 @@ impl Layouts {
         }
         Ok(())
     }
-
-    fn check_slice(&self, whole: Type, slice: Type, axis: usize) -> Result<()> {
-        check_both_encoded(whole, slice)?;
-        if let Some(parent) = whole.encoding().filter(|_| self.is_distributed(whole)) {
-            let expected = slice_encoding(parent, axis);
-            require!(
-                slice.encoding() == Some(expected),
-                "`{slice}` must have the layout `{expected}`"
-            );
-        }
-        Ok(())
-    }
-}
-
-fn check_both_encoded(a: Type, b: Type) -> Result<()> {
-    require!(
-        a.encoding().is_some() == b.encoding().is_some(),
-        "only one of `{a}` and `{b}` has a layout"
-    );
-    Ok(())
-}
-
-fn check_product(operands: &[Type], result: Type) -> Result<()> {
-    let [left, right, ..] = *operands else { return Ok(()) };
-    let field = |ty: Type, name: &str| ty.encoding()?.field(name);
-    for (index, operand) in [left, right].into_iter().enumerate() {
-        check_both_encoded(operand, result)?;
-        require!(
-            operand.encoding().and_then(Attr::dialect_name).is_some_and(|name| name == OPERAND)
-                && field(operand, "opIdx").and_then(Attr::as_int) == Some(index as i64)
-                && field(operand, "parent") == result.encoding(),
-            "`{operand}` must have a `#{OPERAND}` layout with `opIdx = {index}`, whose parent is the result's"
-        );
-    }
-    Ok(())
 }
 
 /// How many lanes, warps or blocks run `op`, if an op around it says so.

@@ -196,6 +196,22 @@ impl Layout {
             && registers(self).eq(registers(other))
     }
 
+    /// Fails unless `other` is a layout of the same shape over the same threads.
+    pub fn converts_to(&self, other: &Layout) -> Result<()> {
+        let shapes = [self, other].map(Layout::shape);
+        require!(
+            shapes[0] == shapes[1],
+            "the shapes {:?} and {:?} differ",
+            shapes[0].sizes(),
+            shapes[1].sizes()
+        );
+        for level in [Level::Lane, Level::Warp, Level::Block] {
+            let (own, wanted) = (self.count(level), other.count(level));
+            require!(own == wanted, "one has {own} {}s and the other {wanted}", level.name());
+        }
+        Ok(())
+    }
+
     /// Can the registers of this layout be read as those of `other` with nothing lost or repeated?
     pub fn is_view_of(&self, other: &Layout) -> bool {
         Level::ALL.iter().all(|&level| self.count(level) == other.count(level))

@@ -29,6 +29,12 @@ impl Layout {
         Ok(Layout::new(shape, levels)?.compact())
     }
 
+    /// Undoes a broadcast: what was spread along the dimensions that have size 1 in `shape` is now replicated.
+    pub fn shrink(&self, shape: Shape) -> Result<Layout> {
+        let levels = self.moved(&shape, |_| {});
+        Ok(Layout::new(shape, levels)?.compact())
+    }
+
     /// Doubles a dimension: each element becomes two neighbours, in a new first register.
     pub fn widen(&self, dim: usize) -> Result<Layout> {
         self.shape().check(dim)?;

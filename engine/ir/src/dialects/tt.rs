@@ -53,18 +53,12 @@ fn check_slice(module: &Module, full: Type, thin: Type, axis: usize) -> Checked 
         shape(thin)
     );
     let Some(parent) = full.encoding().filter(|_| !sizes.is_empty()) else { return Ok(()) };
-    // Encodings of other dialects bring their own inference, and a linear one may stand for a slice.
-    let is_named = |encoding: Attr| {
-        encoding.dialect_name().is_some_and(|name| name.dialect() == "ttg" && name != "ttg.linear")
-    };
     let is_slice = |slice: Attr| {
         slice.field("parent") == Some(parent)
             && slice.field("dim").and_then(Attr::as_int) == Some(axis as i64)
     };
-    let fits = !is_named(parent)
-        || thin.encoding().is_some_and(|encoding| is_slice(encoding) || !is_named(encoding));
     require!(
-        fits,
+        thin.encoding().is_some_and(is_slice),
         "needs {} to be in the slice of {} along {axis}",
         module.type_to_string(thin),
         module.type_to_string(full)

@@ -2,12 +2,14 @@
 
 mod chunks;
 pub(crate) mod format;
+mod lines;
 pub(crate) mod parse;
 pub(crate) mod print;
 
 use rustc_hash::FxHashMap;
 
 pub use chunks::{Chunk, chunks};
+pub use lines::{Line, Lines};
 
 use crate::{Attr, Symbol, Type};
 

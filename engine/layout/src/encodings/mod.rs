@@ -20,7 +20,7 @@ const BLOCKED: &str = "ttg.blocked";
 const SLICE: &str = "ttg.slice";
 const LINEAR: &str = "ttg.linear";
 const GENERIC_LINEAR: &str = "ttg.generic_linear";
-pub(crate) const OPERAND: &str = "ttg.dot_op";
+const OPERAND: &str = "ttg.dot_op";
 
 /// The layout of a vendor's matrix instructions: of their result, and of their operands.
 pub trait Encoding: Send + Sync {

@@ -26,8 +26,10 @@ macro_rules! builtins {
 
 mod attrs;
 mod collections;
+mod costs;
 mod edits;
 mod graph;
+mod layouts;
 mod numbers;
 mod types;
 
@@ -39,8 +41,16 @@ use crate::stop::Eval;
 use crate::{Machine, Val};
 
 /// Of overloads that fit a call equally well, the first is taken.
-const TABLES: &[&[Builtin]] =
-    &[numbers::TABLE, collections::TABLE, types::TABLE, attrs::TABLE, graph::TABLE, edits::TABLE];
+const TABLES: &[&[Builtin]] = &[
+    numbers::TABLE,
+    collections::TABLE,
+    types::TABLE,
+    attrs::TABLE,
+    graph::TABLE,
+    edits::TABLE,
+    layouts::TABLE,
+    costs::TABLE,
+];
 
 #[derive(Clone, Copy)]
 pub(crate) struct Builtin {
