@@ -25,6 +25,7 @@ macro_rules! builtins {
 }
 
 mod attrs;
+mod choice;
 mod collections;
 mod costs;
 mod edits;
@@ -50,6 +51,7 @@ const TABLES: &[&[Builtin]] = &[
     edits::TABLE,
     layouts::TABLE,
     costs::TABLE,
+    choice::TABLE,
 ];
 
 #[derive(Clone, Copy)]
