@@ -2,8 +2,6 @@
 
 mod equiv;
 mod pages;
-//! Tests of the command and the library, as one binary, since linking is slow.
-
 mod opt;
 mod packs;
 mod support;
