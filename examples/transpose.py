@@ -1,4 +1,4 @@
-"""Prints `scale_column.ttgir`: this kernel after Triton's coalesce pass. It needs no GPU."""
+"""Prints `transpose.ttgir`: this kernel after Triton's coalesce pass. It needs no GPU."""
 
 import triton
 import triton.language as tl
@@ -8,10 +8,10 @@ from triton.compiler.compiler import ASTSource, make_backend
 
 
 @triton.jit
-def scale_column(matrix, out, stride, scale, BLOCK: tl.constexpr):
-    rows = tl.arange(0, BLOCK)
-    column = tl.load(matrix + rows * stride)
-    tl.store(out + rows, column.to(tl.float32) * scale)
+def transpose(matrix, out, stride, scale, BLOCK: tl.constexpr):
+    rows, columns = tl.arange(0, BLOCK)[:, None], tl.arange(0, BLOCK)[None, :]
+    tile = tl.load(matrix + rows * stride + columns)
+    tl.store(out + rows + columns * BLOCK, tile.to(tl.float32) * scale)
 
 
 def main() -> None:
@@ -22,7 +22,7 @@ def main() -> None:
     ir.load_dialects(context)
     backend.load_dialects(context)
     signature = {"matrix": "*fp16", "out": "*fp32", "stride": "i32", "scale": "fp32", "BLOCK": "constexpr"}
-    source = ASTSource(scale_column, signature, {"BLOCK": 1024}, {(1,): [["tt.divisibility", 16]]})
+    source = ASTSource(transpose, signature, {"BLOCK": 64}, {(1,): [["tt.divisibility", 16]]})
     code = backend.get_codegen_implementation(options)
     module = source.make_ir(target, options, code, backend.get_module_map(), context)
     module = backend.make_ttir(module, {}, options, target.arch)
