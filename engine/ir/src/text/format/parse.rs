@@ -138,8 +138,7 @@ impl Reading<'_, '_> {
                 .operands
                 .extend(self.parser.typed_operands()?.into_iter().map(|operand| (group, operand))),
             Kind::Present(group) => self.present.push(group),
-            Kind::Types { of, .. } => {
-                let types = self.types_of(of)?;
+            Kind::Types { of, qualified } => { let types = self.types_of(of, qualified)?;
                 self.types.push((of, types, start));
             }
             Kind::FunctionType(inputs, results) => {
@@ -241,10 +240,10 @@ impl Reading<'_, '_> {
         }
     }
 
-    fn types_of(&mut self, of: Values) -> Parsed<Types> {
+    fn types_of(&mut self, of: Values, qualified: bool) -> Parsed<Types> {
         let mut types = Types::new();
         let arity = self.format.arity(of);
-        if arity != Arity::One && !self.starts(&Kind::Types { of, qualified: false }) {
+        if arity != Arity::One && !self.starts(&Kind::Types { of, qualified }) {
             return Ok(types);
         }
         // Counting the operands tells a comma in the list from one after it.
@@ -254,7 +253,7 @@ impl Reading<'_, '_> {
             .filter(|operand| of == Values::Operand(operand.0) || of == Values::Operands)
             .count();
         loop {
-            types.push(match self.format.implied_name(of) {
+            types.push(match self.format.implied_name(of).filter(|_| !qualified) {
                 Some(name) => self.parser.type_or_body(name)?,
                 None => self.parser.ty()?,
             });
