@@ -18,7 +18,9 @@ fn seeded(cases: u32) -> Config {
 fn scalar() -> impl Strategy<Value = Type> {
     prop_oneof![
         (1..=64u32).prop_map(Type::int),
-        select(FloatKind::ALL.to_vec()).prop_filter("held in 64 bits", |kind| kind.width() <= 64).prop_map(Type::float),
+        select(FloatKind::ALL.to_vec())
+            .prop_filter("held in 64 bits", |kind| kind.width() <= 64)
+            .prop_map(Type::float),
         Just(Type::index()),
     ]
 }
@@ -36,7 +38,8 @@ fn attribute() -> impl Strategy<Value = Attr> {
             let values = bits.iter().filter_map(|&bits| number(ty, bits).scalar_bits());
             Attr::dense(Type::tensor(&[2, 3], ty, None), values.collect())
         }),
-        prop::collection::vec(any::<i64>(), 0..4).prop_map(|values| Attr::dense_array(Type::int(16), &values)),
+        prop::collection::vec(any::<i64>(), 0..4)
+            .prop_map(|values| Attr::dense_array(Type::int(16), &values)),
         any::<String>().prop_map(|text| Attr::string(&text)),
         any::<String>().prop_map(|text| Attr::symbol_ref(text.as_str())),
         scalar().prop_map(Attr::of_type),
@@ -104,13 +107,20 @@ impl Maker {
             AttrClass::AffineMap => parse("affine_map<(d0) -> (d0)>"),
             AttrClass::Keyword => Attr::keyword("word"),
             AttrClass::Enum(spec) => spec.attr_of(&self.pick(&spec.cases).0).unwrap(),
-            AttrClass::Dialect(name) => parse(&format!("#{name}<1>")),
+            AttrClass::Dialect(name) => parse(&format!("#{name}<word>")),
         }
     }
 
-    fn types(&mut self, spec: &OpSpec, group: &ValueSpec, bindings: &mut Bindings<'_>) -> Vec<Type> {
+    fn types(
+        &mut self,
+        spec: &OpSpec,
+        group: &ValueSpec,
+        bindings: &mut Bindings<'_>,
+    ) -> Vec<Type> {
         let bound = if let TypeRule::Var(name) = group.ty { spec.type_var(name) } else { None };
-        let obeys = |ty: &Type| bound.into_iter().chain([&group.ty]).all(|rule| rule.accepts(*ty, bindings));
+        let obeys = |ty: &Type| {
+            bound.into_iter().chain([&group.ty]).all(|rule| rule.accepts(*ty, bindings))
+        };
         let candidates = group.ty.infer(bindings).into_iter().chain(self.types.iter().copied());
         let fitting: Vec<_> = candidates.filter(obeys).collect();
         let ty = if fitting.is_empty() { self.types[0] } else { self.pick(&fitting) };
@@ -152,9 +162,11 @@ impl Maker {
 fn declared_ops(each: usize) -> impl Iterator<Item = (&'static OpSpec, Vec<Module>)> {
     let registry = builtin::registry();
     let scalars = ["i32", "i1", "i8", "i64", "index", "f32", "!tt.ptr<f32>"];
-    let shaped = ["tensor<4x{}>", "vector<4x{}>", "memref<4x{}>"].map(|shape| scalars.map(|scalar| shape.replace("{}", scalar)));
+    let shaped = ["tensor<4x{}>", "vector<4x{}>", "memref<4x{}>"]
+        .map(|shape| scalars.map(|scalar| shape.replace("{}", scalar)));
     let others = ["!tt.tensordesc<4xf32>", "!ttg.memdesc<4xf32, #a.b, #a.c>"];
-    let texts = scalars.into_iter().chain(others).chain(shaped.iter().flatten().map(String::as_str));
+    let texts =
+        scalars.into_iter().chain(others).chain(shaped.iter().flatten().map(String::as_str));
     let mut maker = Maker {
         rng: TestRng::deterministic_rng(RngAlgorithm::ChaCha),
         types: texts.map(|text| Type::parse(text, &registry).unwrap()).collect(),

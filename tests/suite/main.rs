@@ -1,8 +1,8 @@
 //! The integration tests, in one binary because linking is slow.
 
+mod equiv;
 mod ir_properties;
 mod ir_text;
-mod equiv;
 mod pages;
 mod opt;
 mod packs;

@@ -14,7 +14,7 @@ pub(super) const CHECKS: &[(&str, Check)] =
 const PARTITIONS: &str = "ttg.warp_specialize.partitions";
 const WARPS: &str = "partitionNumWarps";
 
-/// The captures go to the inner op, as in Triton 3.9. Generic form from 3.6 has them on the outer one.
+/// The captures go to the inner op, as in Triton 3.9, unless the text so far is in 3.6's spelling.
 fn parse(parser: &mut Parser<'_>, draft: &mut Draft) -> Parsed<()> {
     let mut inner = Draft::new(parser.module.info(Symbol::new(PARTITIONS)));
     inner.operands = parser.delimited("(", ")", Parser::operand)?.into();
@@ -36,6 +36,9 @@ fn parse(parser: &mut Parser<'_>, draft: &mut Draft) -> Parsed<()> {
     let (inputs, results) = parser.function_type()?;
     parser.assign_types(&mut inner.operands, &inputs, start)?;
     draft.result_types = results.into();
+    if parser.module.spelling.legacy {
+        draft.operands = std::mem::take(&mut inner.operands);
+    }
     let partitions = parser.finish_op(&mut inner)?;
     let holder = parser.empty_region(draft);
     let block = parser.new_block(holder);

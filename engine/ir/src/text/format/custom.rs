@@ -78,7 +78,9 @@ pub(super) const DIRECTIVES: &[Directive] = &[
         starts: |reading| reading.parser.token() == Token::Integer,
         parse: parse_dims,
         is_there: |writing, of| {
-            of.indices.iter().all(|&at| writing.attr(at).is_some()).then_some(true)
+            let is_size =
+                |&at| writing.attr(at).and_then(Attr::as_int).is_some_and(|size| size > 0);
+            of.indices.iter().all(is_size).then_some(true)
         },
         print: |writing, of| {
             let sizes =

@@ -138,7 +138,8 @@ impl Reading<'_, '_> {
                 .operands
                 .extend(self.parser.typed_operands()?.into_iter().map(|operand| (group, operand))),
             Kind::Present(group) => self.present.push(group),
-            Kind::Types { of, qualified } => { let types = self.types_of(of, qualified)?;
+            Kind::Types { of, qualified } => {
+                let types = self.types_of(of, qualified)?;
                 self.types.push((of, types, start));
             }
             Kind::FunctionType(inputs, results) => {

@@ -62,8 +62,10 @@ impl<'m> Writing<'_, 'm> {
             Kind::FunctionType(inputs, results) => {
                 self.values(inputs).len() + self.values(results).len() > 0
             }
-            Kind::Indexed(outer, inner) => self.operands(outer).len() + self.operands(inner).len() > 0,
-Kind::Typed(group) => !self.operands(group).is_empty(),
+            Kind::Indexed(outer, inner) => {
+                self.operands(outer).len() + self.operands(inner).len() > 0
+            }
+            Kind::Typed(group) => !self.operands(group).is_empty(),
             Kind::Present(group) => !self.results[group].is_empty(),
             Kind::Custom(directive, ref arguments) => {
                 (directive.is_there)(self, arguments) != Some(false)

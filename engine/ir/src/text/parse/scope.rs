@@ -84,7 +84,8 @@ impl Parser<'_> {
                     .iter()
                     .filter_map(|&name| self.module.strings.resolve(name))
                     .map(|name| format!("%{name}"));
-                let known = known.filter(|_| !name[1..].starts_with(|c: char| c.is_ascii_digit()));
+                let is_word = |name: &str| !name[1..].starts_with(|c: char| c.is_ascii_digit());
+                let known = known.filter(|known| is_word(name) && is_word(known));
                 return Err(self
                     .error(span, format!("the value `{name}` is not defined here"))
                     .suggest(name, known)
