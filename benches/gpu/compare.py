@@ -1,7 +1,7 @@
 """Times stock Triton against rules in place of its remove_layout_conversions, kernel by kernel. Needs an NVIDIA GPU.
 
-Exits with 1 if results disagree, a kernel is over 5% slower beyond its noise, or the geometric mean is not below
-stock's. A kernel that the rules cannot handle is an error.
+Exits with 1 if results disagree, a kernel falls back or is over 5% slower beyond its noise, or the geometric mean is
+not below stock's.
 """
 
 from __future__ import annotations
@@ -43,7 +43,7 @@ def measure() -> list[Result]:
 
 
 def step_with_rules(model: str, rules: list[str], gpu: Any) -> list[float]:
-    rewarp.triton.install(rules, replace="remove_layout_conversions", strict=True)
+    rewarp.triton.install(rules, replace="remove_layout_conversions")
     return models.train_step(model, gpu)[0]
 
 
@@ -90,8 +90,10 @@ def report(results: list[Result], workloads: list[str]) -> bool:
     summarize("all", results)
     slower = [result.name for result in results if ratio(result) > WORST_RATIO + result.noise]
     wrong = [result.name for result in results if result.error > 1]
-    print(f"over 5% slower: {', '.join(slower) or 'none'}\ndifferent results: {', '.join(wrong) or 'none'}")
-    return not slower and not wrong and statistics.geometric_mean(map(ratio, results)) < 1
+    fell_back = [result.name for result in results if result.fell_back]
+    for fault, names in (("over 5% slower", slower), ("different results", wrong), ("fell back", fell_back)):
+        print(f"{fault}: {', '.join(name[:60] for name in names) or 'none'}")
+    return not (slower or wrong or fell_back) and statistics.geometric_mean(map(ratio, results)) < 1
 
 
 def main() -> int:

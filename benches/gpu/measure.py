@@ -38,6 +38,7 @@ class Result:
     noise: float
     """How far two timings of one binary were apart, as a share."""
     changed: bool
+    fell_back: bool
     error: float
     """The largest relative error of a buffer, in units of its type's tolerance."""
 
@@ -96,8 +97,13 @@ class Pair:
     def __init__(self, kernel: Kernel, rules: list[str], dump: Path | None) -> None:
         self.kernel, folder = kernel, dump and dump / kernel.name[:200]
         self.stock, stock_code = self._compile(folder, "stock")
-        with rewarp.triton.install(rules, replace="remove_layout_conversions", strict=True, dump=folder):
-            self.ours, our_code = self._compile(folder, "rewarp")
+        try:
+            with rewarp.triton.install(rules, replace="remove_layout_conversions", strict=True, dump=folder):
+                self.ours, our_code = self._compile(folder, "rewarp")
+            self.fell_back = False
+        except rewarp.RewarpError as error:
+            print(error)
+            self.ours, our_code, self.fell_back = self.stock, stock_code, True
         self.changed = stock_code != our_code
 
     def _compile(self, folder: Path | None, side: str) -> tuple[Launch, str]:
@@ -128,4 +134,6 @@ class Pair:
         rounds = [[microseconds(graph) / count for graph in graphs] for _ in range(ROUNDS)]
         a, b, b_again, a_again = (statistics.median(times) for times in zip(*rounds, strict=True))
         noise = max(abs(a_again / a - 1), abs(b_again / b - 1))
-        return Result(self.kernel.name, (a + a_again) / 2, (b + b_again) / 2, noise, self.changed, error)
+        return Result(
+            self.kernel.name, (a + a_again) / 2, (b + b_again) / 2, noise, self.changed, self.fell_back, error
+        )

@@ -7,6 +7,7 @@ from typing import Any
 
 import triton
 import triton.language as tl
+from triton.backends.amd.compiler import HIPBackend
 from triton.backends.compiler import GPUTarget
 from triton.runtime.jit import MockTensor
 
@@ -44,6 +45,7 @@ class Driver:
 
 
 def use(backend: str) -> None:
+    HIPBackend.is_within_2gb = staticmethod(lambda _: True)  # It would import torch.
     triton.runtime.driver.set_active(Driver(backend))
 
 

@@ -9,8 +9,10 @@ import re
 import statistics
 import subprocess
 import sys
-import time
+import tempfile
 from collections import Counter
+from collections.abc import Iterator
+from itertools import groupby
 from pathlib import Path
 
 from harness import DIFFERENT, SAME, SHARED, UNDECIDED, equiv, equiv_files
@@ -50,25 +52,32 @@ def lines_that_reach_a_store(lines: list[str]) -> list[int]:
         kept -= dead
 
 
-def after_triton(path: Path) -> str:
-    python = os.environ["PY36" if "3.6" in path.parts else "PY39"]
-    command = [python, str(SHARED / "tools/triton_oracle.py"), "run", "--passes", "remove_layout_conversions", str(path)]
-    return subprocess.run(command, capture_output=True, text=True, check=True).stdout
+def after_triton(kernels: list[Path]) -> Iterator[tuple[Path, str]]:
+    for folder, group in groupby(kernels, lambda path: path.parent):
+        paths, python = list(group), os.environ["PY36" if folder.parent.name == "3.6" else "PY39"]
+        with tempfile.TemporaryDirectory() as out:
+            command = [python, SHARED / "tools/triton_oracle.py", "run", "--passes", "remove_layout_conversions"]
+            subprocess.run([*command, "--out", out, *paths], check=True)
+            yield from ((path, Path(out, path.name).read_text()) for path in paths)
+
+
+def cpu_seconds() -> float:
+    times = os.times()
+    return times.children_user + times.children_system
 
 
 def against_triton(kernels: list[Path]) -> bool:
     verdicts, seconds = Counter[int](), []
-    for path in kernels:
-        optimized = after_triton(path)
-        start = time.perf_counter()
+    for path, optimized in after_triton(kernels):
+        start = cpu_seconds()
         status, report = equiv(path.read_text(), optimized)
-        seconds.append(time.perf_counter() - start)
+        seconds.append(cpu_seconds() - start)
         verdicts[status] += 1
         if status != SAME or "not seen" in report:
             print(f"{path.relative_to(CORPUS)}: {report}")
     print(
         f"against remove_layout_conversions: {verdicts[SAME]} of {len(kernels)} same, {verdicts[UNDECIDED]} undecided,"
-        f" {verdicts[DIFFERENT]} different; median {statistics.median(seconds):.2f} s, longest {max(seconds):.2f} s"
+        f" {verdicts[DIFFERENT]} different; median {statistics.median(seconds):.2f} s of CPU, longest {max(seconds):.2f} s"
     )
     return verdicts[SAME] >= 0.9 * len(kernels) and verdicts[SAME] + verdicts[UNDECIDED] == len(kernels)
 

@@ -255,8 +255,6 @@ impl<'a> Judge<'a> {
         theirs: Lane,
         typical: impl FnOnce() -> f64,
     ) -> Agreement {
-        let is_approximate = ours.marks.has(Marks::APPROXIMATE)
-            || (theirs.marks.has(Marks::APPROXIMATE) && self.a.side.program.has_fast_math);
         let is_reordered = ours.marks.has(Marks::REORDERED);
         if ours.marks.has(Marks::INVALID | Marks::ARBITRARY)
             || (ours.marks.has(Marks::APPROXIMATE) && self.flavour != Flavour::Tame)
@@ -288,7 +286,7 @@ impl<'a> Judge<'a> {
             Agreement::Approximate { is_close, is_equal }
         } else if !is_valid {
             Agreement::Differs("")
-        } else if theirs.marks.has(Marks::APPROXIMATE) && !is_approximate {
+        } else if theirs.marks.has(Marks::APPROXIMATE) {
             Agreement::Differs(", or what else its fast-math flags allow")
         } else if both_zero && theirs.marks.has(Marks::SIGNLESS) && !ours.marks.has(Marks::SIGNLESS)
         {
