@@ -12,6 +12,11 @@ static FOLDER: LazyLock<Option<PathBuf>> = LazyLock::new(|| {
     std::env::var_os("REWARP_RULES").filter(|folder| !folder.is_empty()).map(PathBuf::from)
 });
 
+/// The folder that is read in place of the embedded files, if any.
+pub(crate) fn folder() -> Option<&'static Path> {
+    FOLDER.as_deref()
+}
+
 /// The file at a path such as `lib/layouts.rw`. The source is named `rules/` and that path.
 pub fn file(path: &str) -> Option<Source> {
     let text = match &*FOLDER {

@@ -2,9 +2,10 @@
 
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Read, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use rewarp_ir::{MAX_SOURCE_BYTES, Source};
+use walkdir::WalkDir;
 
 use crate::Error;
 
@@ -44,6 +45,30 @@ fn read_text(reader: impl Read, expected: u64) -> io::Result<String> {
             .count();
         io::Error::other(format!("line {line} is not UTF-8 text"))
     })
+}
+
+/// The files that a path stands for, in order, each with whether it could be listed.
+pub(crate) fn search(path: &Path, extension: &str) -> Vec<(PathBuf, Result<(), Error>)> {
+    if !path.is_dir() {
+        return vec![(path.to_owned(), Ok(()))];
+    }
+    let mut found = Vec::new();
+    for entry in WalkDir::new(path).sort_by_file_name() {
+        match entry {
+            Ok(entry) if entry.file_type().is_dir() => {}
+            Ok(entry) if entry.path().extension().is_none_or(|own| own != extension) => {}
+            Ok(entry) => found.push((entry.into_path(), Ok(()))),
+            Err(cause) => {
+                let error = Error::new(format!("cannot search {}: {cause}", path.display()));
+                found.push((cause.path().unwrap_or(path).to_owned(), Err(error)));
+            }
+        }
+    }
+    if found.is_empty() {
+        let error = Error::new(format!("there is no .{extension} file in {}", path.display()));
+        found.push((path.to_owned(), Err(error)));
+    }
+    found
 }
 
 /// Replaces a file whole or not at all.

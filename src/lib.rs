@@ -28,6 +28,8 @@ mod error;
 mod explain;
 mod files;
 mod includes;
+mod lsp;
+mod outline;
 mod picture;
 mod rules;
 #[doc(hidden)]

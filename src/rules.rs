@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use rewarp_dsl::code::Const;
-use rewarp_dsl::{Environment, Program, RuleFile};
+use rewarp_dsl::{Environment, Includes, Program, RuleFile};
 use rewarp_ir::{Diagnostic, Module, Registry, Source};
 use rewarp_layout::Target;
 use rewarp_rewrite::{Observer, Report, Settings};
@@ -39,12 +39,13 @@ pub struct Rewritten {
 pub(crate) fn compile(
     file: RuleFile,
     registry: &Registry,
+    includes: &dyn Includes,
     thorough: bool,
 ) -> (Program, Vec<Diagnostic>) {
     let environment = Environment {
         builtins: rewarp_rewrite::declarations(),
         registry: registry.clone(),
-        includes: &includes::Library,
+        includes,
         thorough,
     };
     rewarp_dsl::compile(file, &environment)
@@ -74,7 +75,7 @@ impl Rules {
     }
 
     fn add(&mut self, file: RuleFile) -> Result<(), Error> {
-        let (program, diagnostics) = compile(file, &self.registry, false);
+        let (program, diagnostics) = compile(file, &self.registry, &includes::Library, false);
         if diagnostics.iter().any(Diagnostic::is_error) {
             return Err(Error { status: Status::Trouble, diagnostics });
         }

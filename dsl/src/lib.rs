@@ -14,6 +14,9 @@ use rewarp_ir::{Diagnostic, Registry};
 pub use load::{Includes, RuleFile};
 pub use program::Program;
 
+/// A word that an editor puts at its cursor, to learn from [`Program::choices`] what may stand there.
+pub const CURSOR: &str = "__cursor__";
+
 /// A function or field that the engine implements.
 #[derive(Clone, Copy, Debug)]
 pub struct BuiltinDecl {
@@ -52,7 +55,8 @@ pub fn compile(file: RuleFile, environment: &Environment<'_>) -> (Program, Vec<D
     let mut problems = problem::Problems::default();
     let files = load::load(file, environment.includes, &mut problems);
     let (registry, mut diagnostics) = load::declarations(&files, &environment.registry);
-    let program = check::check(&files, registry, environment, &mut problems);
+    let mut program = check::check(&files, registry, environment, &mut problems);
+    program.choices = problems.take_choices();
     diagnostics.extend(problems.into_diagnostics(&program.sources));
     (program, diagnostics)
 }

@@ -98,7 +98,8 @@ impl Loader<'_> {
         }
         let id = self.files.len();
         let (tree, errors) = rewarp_syntax::parse(id as u32, origin.source.text());
-        let has_syntax_errors = !errors.is_empty();
+        // Errors silence reports of unknown names, but the one at a cursor is wanted.
+        let has_syntax_errors = !errors.is_empty() && !origin.source.text().contains(crate::CURSOR);
         for error in errors {
             self.problems.error(error.span, error.message);
         }

@@ -9,6 +9,7 @@ pub(crate) struct Problem {
     message: String,
     related: Vec<(Span, String)>,
     notes: Vec<String>,
+    choices: Vec<String>,
 }
 
 #[derive(Default)]
@@ -34,7 +35,12 @@ impl Problems {
             message,
             related: Vec::new(),
             notes: Vec::new(),
+            choices: Vec::new(),
         })
+    }
+
+    pub fn take_choices(&mut self) -> Vec<String> {
+        self.all.iter_mut().flat_map(|problem| std::mem::take(&mut problem.choices)).collect()
     }
 
     /// In source order, and once each, though a Constraint is checked wherever it is inlined.
@@ -66,6 +72,9 @@ impl Problem {
 
     /// Names the candidate closest to a misspelt word, if one is close.
     pub fn suggest<S: AsRef<str>>(&mut self, word: &str, candidates: &[S]) -> &mut Self {
+        if word.ends_with(crate::CURSOR) {
+            self.choices.extend(candidates.iter().map(|name| name.as_ref().to_owned()));
+        }
         let closest = did_you_mean(word, candidates.iter().map(AsRef::as_ref));
         self.notes.extend(closest.map(|name| format!("did you mean `{name}`?")));
         self

@@ -32,6 +32,8 @@ pub struct Program {
     pub exports: Vec<Export>,
     /// Each use of a name in the first file.
     pub references: Vec<Reference>,
+    /// The names that would fit where a name ends in [`crate::CURSOR`].
+    pub choices: Vec<String>,
 }
 
 #[derive(Clone, Debug, Default)]

@@ -17,7 +17,9 @@ pub(super) fn run(args: &Args) -> Outcome {
     for name in &args.rules {
         match includes::find(name) {
             Ok(file) => {
-                for diagnostic in rules::compile(file, &builtin::registry(), true).1 {
+                for diagnostic in
+                    rules::compile(file, &builtin::registry(), &includes::Library, true).1
+                {
                     super::show(&diagnostic);
                     *(if diagnostic.is_error() { &mut errors } else { &mut warnings }) += 1;
                 }

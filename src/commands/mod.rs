@@ -1,10 +1,13 @@
 //! The command line: a file for each subcommand.
 
 mod check;
+mod completions;
 mod cost;
 mod equiv;
 mod explain;
+mod fmt;
 mod layout;
+mod lsp;
 mod opt;
 mod rules;
 mod stats;
@@ -34,6 +37,9 @@ enum Command {
     Cost(cost::Args),
     Layout(layout::Args),
     Rules(rules::Args),
+    Fmt(fmt::Args),
+    Lsp(lsp::Args),
+    Completions(completions::Args),
 }
 
 type Outcome = Result<Status, Error>;
@@ -49,6 +55,9 @@ pub fn main() -> ExitCode {
         Command::Cost(args) => cost::run(&args),
         Command::Layout(args) => layout::run(&args),
         Command::Rules(args) => rules::run(&args),
+        Command::Fmt(args) => fmt::run(&args),
+        Command::Lsp(args) => lsp::run(&args),
+        Command::Completions(args) => completions::run(&args),
     };
     ExitCode::from(outcome.unwrap_or_else(|error| report(&error)).code())
 }

@@ -4,16 +4,18 @@ use std::fmt::Write;
 
 use rewarp_dsl::Program;
 use rewarp_dsl::code::Span;
-use rewarp_syntax::{doc_comment, file_comment};
+use rewarp_dsl::program::{Phase, PhaseKind};
+use rewarp_syntax::file_comment;
 
 use super::Outcome;
 use crate::error::Status;
-use crate::{Rules, files, includes};
+use crate::outline::{Entry, Kind, outline};
+use crate::{Error, Rules, builtin, files, includes};
 
 /// Lists the built-in packs, or documents one
 #[derive(clap::Args)]
 pub(super) struct Args {
-    /// A built-in pack or library, or a rule file
+    /// A built-in pack, library or dialect, such as triton/layouts or dialects/tt, or a rule file
     pack: Option<String>,
     /// Prints the pack's text, to copy and edit
     #[arg(long, requires = "pack")]
@@ -21,52 +23,91 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: &Args) -> Outcome {
-    let mut text = String::new();
-    match &args.pack {
-        Some(name) if args.source => text += includes::find(name)?.source.text(),
-        Some(name) => text = manual(&Rules::load([name])?.stages[0].program),
-        None => {
-            for name in includes::packs() {
-                let comment = file_comment(includes::find(&name)?.source.text());
-                _ = writeln!(text, "{name:<18} {}", comment.lines().next().unwrap_or_default());
-            }
-        }
-    }
-    files::print(&text)?;
+    files::print(&match &args.pack {
+        Some(name) if args.source => includes::find(name)?.source.text().to_owned(),
+        Some(name) => manual(&Rules::load([name])?.stages[0].program),
+        None => listing()?,
+    })?;
     Ok(Status::Fine)
 }
 
+/// The packs and then the libraries, each with the first sentence of its comment.
+fn listing() -> Result<String, Error> {
+    let libraries = builtin::paths().into_iter().filter(|path| path.starts_with("lib/"));
+    let names = [includes::packs(), libraries.map(|path| path.replace(".rw", "")).collect()];
+    let width = names.iter().flatten().map(String::len).max().unwrap_or(0);
+    let mut text = String::new();
+    for group in names.iter().filter(|group| !group.is_empty()) {
+        text += if text.is_empty() { "" } else { "\n" };
+        for name in group {
+            let comment = file_comment(includes::find(name)?.source.text());
+            let summary = comment.split("\n\n").next().unwrap_or_default().replace('\n', " ");
+            let sentence = summary.split_inclusive(". ").next().unwrap_or_default();
+            _ = writeln!(text, "{name:width$}  {}", sentence.trim_end());
+        }
+    }
+    Ok(text)
+}
+
+/// Of a pack, what it runs; of a library or a dialect, what it offers.
 fn manual(program: &Program) -> String {
+    let outlines: Vec<_> = program.sources.iter().map(|source| outline(source.text())).collect();
+    let entry_at = |span: Span| {
+        outlines[span.file as usize].iter().find(|entry| entry.extent.contains(&span.range().start))
+    };
     let mut text = file_comment(program.sources[0].text()) + "\n";
-    let mut section = |title: &str, entries: Vec<(String, Span)>| {
-        if !entries.is_empty() {
-            _ = writeln!(text, "\n{title}:");
+    let options = program.options.iter().filter_map(|option| entry_at(option.span));
+    section(&mut text, "Options, for --set NAME=VALUE", options.map(documented).collect());
+
+    let mut run = Vec::new();
+    program.phases.iter().for_each(|phase| phase.collect_patterns(&mut run));
+    if run.is_empty() {
+        for (title, kind) in [
+            ("Types", Kind::Type),
+            ("Constants", Kind::Constant),
+            ("Functions", Kind::Function),
+            ("Declarations", Kind::Declaration),
+        ] {
+            let entries = outlines[0].iter().filter(|entry| entry.kind == kind);
+            section(&mut text, title, entries.map(documented).collect());
         }
-        for (head, span) in entries {
-            _ = writeln!(text, "  {head}");
-            doc_comment(program.source(span).text(), span.start as usize)
-                .lines()
-                .for_each(|line| _ = writeln!(text, "      {line}"));
-        }
-    };
-    // An option's or a function's first line says all: its type, its choices and its default.
-    let head = |span: Span| {
-        let line =
-            program.source(span).text()[span.start as usize..].lines().next().unwrap_or_default();
-        (
-            line.split(" =>").next().unwrap_or(line).trim_end_matches([';', '{', ' ']).to_owned(),
-            span,
-        )
-    };
-    section("Options", program.options.iter().map(|option| head(option.span)).collect());
-    let mut used = Vec::new();
-    program.phases.iter().for_each(|phase| phase.collect_patterns(&mut used));
-    let patterns = program.patterns.iter().enumerate().filter(|(id, _)| used.contains(id));
-    section("Rules", patterns.map(|(_, pattern)| (pattern.name.clone(), pattern.span)).collect());
-    let mut functions: Vec<Span> =
-        program.exports.iter().map(|export| program.functions[export.function].span).collect();
-    functions.retain(|span| span.file == 0 && program.phases.is_empty());
-    functions.sort();
-    section("Functions", functions.into_iter().map(head).collect());
+    } else {
+        section(
+            &mut text,
+            "Phases",
+            program.phases.iter().map(|phase| phase_text(phase, 1)).collect(),
+        );
+        let patterns = program.patterns.iter().enumerate().filter(|(id, _)| run.contains(id));
+        let rules = patterns.map(|(_, pattern)| {
+            described(&pattern.name, entry_at(pattern.span).map_or("", |entry| &entry.doc))
+        });
+        section(&mut text, "Rules", rules.collect());
+    }
     text.trim_start().to_owned()
+}
+
+fn section(text: &mut String, title: &str, body: String) {
+    if !body.is_empty() {
+        _ = write!(text, "\n{title}:\n{body}");
+    }
+}
+
+fn documented(entry: &Entry) -> String {
+    described(entry.head.strip_prefix("Option ").unwrap_or(&entry.head), &entry.doc)
+}
+
+fn described(head: &str, doc: &str) -> String {
+    let lines = doc.lines().map(|line| format!("      {line}").trim_end().to_owned() + "\n");
+    format!("  {head}\n{}", lines.collect::<String>())
+}
+
+fn phase_text(phase: &Phase, depth: usize) -> String {
+    let indent = "  ".repeat(depth);
+    match &phase.kind {
+        PhaseKind::Repeat(phases) => {
+            let inner: String = phases.iter().map(|phase| phase_text(phase, depth + 1)).collect();
+            format!("{indent}repeat\n{inner}")
+        }
+        _ => format!("{indent}{}\n", phase.label),
+    }
 }

@@ -3,7 +3,9 @@
 mod equiv;
 mod ir_properties;
 mod ir_text;
-mod pages;
+mod lsp;
 mod opt;
 mod packs;
+mod pages;
 mod support;
+mod workbench;

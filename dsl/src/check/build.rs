@@ -118,6 +118,7 @@ impl<'a> Checker<'a> {
         fields: &'a [ast::AttrEntry],
         span: Span,
     ) -> Typed {
+        self.offer_attrs(name);
         let symbol = self.name_dialect(name);
         let Some(spec) = self.program.registry.attr(&symbol) else {
             let known: Vec<_> = self

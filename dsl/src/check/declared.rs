@@ -1,11 +1,12 @@
 //! What the dialects' declarations say of the names in a rule.
 
 use rewarp_ir::{
-    Attr, AttrClass, AttrField, Diagnostic, OpSpec, Symbol, Trait, Type, did_you_mean,
+    Attr, AttrClass, AttrField, Diagnostic, OpSpec, Registry, Symbol, Trait, Type, did_you_mean,
 };
 use rewarp_syntax::ast::{Name, Span};
 
 use super::{Checker, Typed};
+use crate::CURSOR;
 use crate::code::{ATTR_KINDS, Classes, Codec, Const, TYPE_KINDS};
 use crate::program::Referent;
 use crate::ty::Ty;
@@ -52,6 +53,9 @@ impl Checker<'_> {
             }
         };
         for name in names {
+            if kinds == ATTR_KINDS {
+                self.offer_attrs(name);
+            }
             if !name.text.contains('.') && !kinds.contains(&name.text.as_str()) {
                 let problem = self.error(
                     name.span,
@@ -77,6 +81,10 @@ impl Checker<'_> {
     pub(super) fn op_classes(&mut self, names: &[Name]) -> Classes {
         let classes = Classes::as_written(names);
         for name in names {
+            self.offer(name, |registry, dialect| {
+                let specs = registry.ops(dialect).into_iter();
+                specs.flat_map(|spec| spec.traits.iter().copied().chain([spec.name])).collect()
+            });
             if classes.traits.iter().any(|known| *known == name.text.as_str()) {
                 self.check_trait(name);
             } else if name.text.contains('.') {
@@ -89,6 +97,22 @@ impl Checker<'_> {
             }
         }
         classes
+    }
+
+    /// If an editor's cursor is in a name, lists for it what each dialect declares.
+    fn offer(&mut self, name: &Name, declared: fn(&Registry, &str) -> Vec<Symbol>) {
+        if name.text.ends_with(CURSOR) {
+            let registry = &self.program.registry;
+            let known =
+                Vec::from_iter(registry.dialects().iter().flat_map(|own| declared(registry, own)));
+            self.error(name.span, "this name is unfinished").suggest(CURSOR, &known);
+        }
+    }
+
+    pub(super) fn offer_attrs(&mut self, name: &Name) {
+        self.offer(name, |registry, dialect| {
+            registry.attrs(dialect).iter().map(|spec| spec.name).collect()
+        });
     }
 
     pub(super) fn name_dialect(&mut self, name: &Name) -> Symbol {
@@ -134,7 +158,7 @@ impl Checker<'_> {
     /// Warns of a name that is not known, but is close to one that is.
     pub(super) fn misspelt(&mut self, name: &Name, what: &str, known: &[Symbol]) {
         if !known.iter().any(|known| *known == name.text.as_str())
-            && did_you_mean(&name.text, known).is_some()
+            && (name.text.ends_with(CURSOR) || did_you_mean(&name.text, known).is_some())
         {
             self.problems
                 .warning(name.span, format!("no {what} `{}` is declared", name.text))

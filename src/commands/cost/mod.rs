@@ -8,7 +8,6 @@ use std::path::{Path, PathBuf};
 use indicatif::{ProgressBar, ProgressStyle};
 use rayon::prelude::*;
 use serde_json::{Value, json};
-use walkdir::WalkDir;
 
 use super::{Outcome, RuleArgs};
 use crate::error::Status;
@@ -41,7 +40,7 @@ struct Kernel {
 pub(super) fn run(args: &Args) -> Outcome {
     // As the last rule file, it shares their options and declarations. It has no patterns to run.
     let rules = args.rules.load_with(&[PRICING])?;
-    let paths: Vec<_> = args.files.iter().flat_map(|path| search(path)).collect();
+    let paths: Vec<_> = args.files.iter().flat_map(|path| files::search(path, EXTENSION)).collect();
     let style = ProgressStyle::with_template("{bar:40} {pos}/{len} files, {eta} left");
     let bar = ProgressBar::new(paths.len() as u64).with_style(style.expect("a valid template"));
     let results: Vec<_> = paths
@@ -79,30 +78,6 @@ pub(super) fn run(args: &Args) -> Outcome {
         _ => tables::by_kernel(&kernels, failed.len()),
     })?;
     Ok(status)
-}
-
-/// The files that a path stands for, in order, each with whether it could be listed.
-fn search(path: &Path) -> Vec<(PathBuf, Result<(), Error>)> {
-    if !path.is_dir() {
-        return vec![(path.to_owned(), Ok(()))];
-    }
-    let mut found = Vec::new();
-    for entry in WalkDir::new(path).sort_by_file_name() {
-        match entry {
-            Ok(entry) if entry.file_type().is_dir() => {}
-            Ok(entry) if entry.path().extension().is_none_or(|own| own != EXTENSION) => {}
-            Ok(entry) => found.push((entry.into_path(), Ok(()))),
-            Err(cause) => {
-                let error = Error::new(format!("cannot search {}: {cause}", path.display()));
-                found.push((cause.path().unwrap_or(path).to_owned(), Err(error)));
-            }
-        }
-    }
-    if found.is_empty() {
-        let error = Error::new(format!("there is no .{EXTENSION} file in {}", path.display()));
-        found.push((path.to_owned(), Err(error)));
-    }
-    found
 }
 
 fn price(rules: &Rules, path: &Path) -> Result<Kernel, Error> {

@@ -1,0 +1,134 @@
+//! The documents that the editor has open, whose text counts in place of what is on disk.
+
+use std::cell::OnceCell;
+use std::collections::BTreeMap;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+use rewarp_dsl::{Includes, Program, RuleFile};
+use rewarp_ir::{Diagnostic, Source};
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+use super::lines::Lines;
+use super::{diagnose, uri};
+use crate::includes::{self, Library};
+use crate::{builtin, rules};
+
+pub(super) struct Document {
+    pub source: Source,
+    pub lines: Lines,
+    /// What the last check made of it.
+    pub program: Program,
+    identity: String,
+    version: Value,
+    is_stale: bool,
+}
+
+#[derive(Default)]
+pub(super) struct Workspace {
+    /// By URI.
+    documents: BTreeMap<String, Document>,
+    /// Copies of built-in files, for an editor can only show what is on disk.
+    unpacked: OnceCell<io::Result<TempDir>>,
+}
+
+impl Workspace {
+    pub fn get(&self, uri: &str) -> Option<&Document> {
+        self.documents.get(uri)
+    }
+
+    pub fn set(&mut self, uri: &str, text: &str, version: &Value) {
+        // A source drops a byte order mark, but the editor's columns count it.
+        let text = text.strip_prefix('\u{feff}').map_or(text.to_owned(), |rest| format!(" {rest}"));
+        let RuleFile { source, identity, .. } =
+            includes::unsaved(Source::new(uri::to_name(uri), text));
+        let (lines, program, version) = (Lines::new(&source), Program::default(), version.clone());
+        let document = Document { source, lines, program, identity, version, is_stale: true };
+        match self.documents.insert(uri.to_owned(), document) {
+            Some(old) => self.documents.values_mut().for_each(|other| {
+                other.is_stale |= other.program.sources.contains(&old.source);
+            }),
+            None => self.touch_all(),
+        }
+    }
+
+    pub fn close(&mut self, uri: &str) {
+        self.documents.remove(uri);
+        self.touch_all();
+    }
+
+    /// What any document includes may have changed.
+    pub fn touch_all(&mut self) {
+        self.documents.values_mut().for_each(|document| document.is_stale = true);
+    }
+
+    /// Checks what has changed, and gives the diagnostics to publish for each document.
+    pub fn check_stale(&mut self) -> Vec<Value> {
+        let check = |(uri, document): (&String, &Document)| {
+            let (program, found) = self.compile(document.source.clone());
+            let diagnostics = diagnose::convert(self, document, &program, &found);
+            let params =
+                json!({"uri": uri, "version": document.version, "diagnostics": diagnostics});
+            (program, params)
+        };
+        let stale = self.documents.iter().filter(|(_, document)| document.is_stale);
+        let (programs, published): (Vec<_>, _) = stale.map(check).unzip();
+        let stale = self.documents.values_mut().filter(|document| document.is_stale);
+        for (document, program) in stale.zip(programs) {
+            (document.program, document.is_stale) = (program, false);
+        }
+        published
+    }
+
+    pub fn compile(&self, source: Source) -> (Program, Vec<Diagnostic>) {
+        rules::compile(includes::unsaved(source), &builtin::registry(), self, true)
+    }
+
+    /// `None` if it is in a built-in file that cannot be copied to disk.
+    pub fn location(&self, source: &Source, range: Range<usize>) -> Option<Value> {
+        let open = self.documents.iter().find(|(_, document)| document.source == *source);
+        let uri = match open {
+            Some((uri, _)) => uri.clone(),
+            None => uri::from_path(&std::path::absolute(self.path_of(source)?).ok()?),
+        };
+        Some(json!({"uri": uri, "range": Lines::new(source).range(range)}))
+    }
+
+    fn path_of(&self, source: &Source) -> Option<PathBuf> {
+        let Some(built_in) = source.name().strip_prefix("rules/") else {
+            return Some(Path::new(source.name()).to_owned());
+        };
+        if let Some(folder) = builtin::folder() {
+            return Some(folder.join(built_in));
+        }
+        let folder = self.unpacked.get_or_init(|| TempDir::with_prefix("rewarp-built-in-"));
+        let path = folder.as_ref().ok()?.path().join(built_in);
+        if !path.exists() {
+            write_read_only(&path, source.text()).ok()?;
+        }
+        Some(path)
+    }
+}
+
+impl Includes for Workspace {
+    fn find(&self, path: &str, from: &RuleFile) -> Result<RuleFile, String> {
+        let file = Library.find(path, from)?;
+        let open = self.documents.values().find(|document| document.identity == file.identity);
+        Ok(RuleFile { source: open.map_or(file.source, |open| open.source.clone()), ..file })
+    }
+
+    fn dialects_of(&self, path: &str) -> Option<Vec<String>> {
+        Library.dialects_of(path)
+    }
+}
+
+/// The editor then warns anyone who means to change the copy.
+fn write_read_only(path: &Path, text: &str) -> io::Result<()> {
+    fs::create_dir_all(path.parent().unwrap_or(path))?;
+    fs::write(path, text)?;
+    let mut permissions = fs::metadata(path)?.permissions();
+    permissions.set_readonly(true);
+    fs::set_permissions(path, permissions)
+}

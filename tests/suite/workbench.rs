@@ -1,0 +1,71 @@
+//! `rewarp fmt`, `rewarp rules` and `rewarp completions`.
+
+use std::process::Command;
+
+use crate::support::{Sandbox, rewarp};
+
+const UNTIDY: &str = "let  A=1;";
+const TIDY: &str = "let A = 1;\n";
+
+#[test]
+fn fmt_checks_and_then_rewrites_a_folder() {
+    let files = [("r/a.rw", UNTIDY), ("r/ü/b.rw", UNTIDY), ("r/notes.txt", UNTIDY)];
+    let sandbox = Sandbox::with(&files);
+    sandbox.run(&["fmt", "--check", "r"]).exits(1).prints("b.rw").prints("+let A = 1;");
+    assert_eq!(sandbox.read("r/a.rw"), UNTIDY);
+    sandbox.run(&["fmt", "r"]).exits(0);
+    assert_eq!(files.map(|(name, _)| sandbox.read(name)), [TIDY, TIDY, UNTIDY]);
+    assert_eq!(sandbox.run(&["fmt", "--check", "r"]).exits(0).stdout, "");
+}
+
+#[test]
+fn fmt_leaves_a_broken_file_and_goes_on() {
+    let sandbox = Sandbox::with(&[("a.rw", "\nlet  A=;"), ("b.rw", UNTIDY)]);
+    sandbox.run(&["fmt", "a.rw", "gone.rw", "b.rw"]).exits(2).says("a.rw:2:8").says("gone.rw");
+    assert_eq!([sandbox.read("a.rw"), sandbox.read("b.rw")], ["\nlet  A=;", TIDY]);
+}
+
+#[test]
+fn fmt_filters_standard_input() {
+    assert_eq!(rewarp(&["fmt"], UNTIDY).exits(0).stdout, TIDY);
+    assert_eq!(rewarp(&["fmt", "-"], TIDY).exits(0).stdout, TIDY);
+    rewarp(&["fmt", "--check"], "\u{feff}let A = 1;\r\n").exits(0);
+}
+
+#[test]
+fn rules_documents_a_pack() {
+    let pack = "//! Tidies.\n\n/// How many.\nOption most: Int = 4;\nfn helper() => most;\n\
+        /// Drops it.\n///\n/// Always.\nPattern Drop => erase op<a.b> where helper() > 0;\n\
+        Pass Tidy { repeat { once Drop; } cse; }";
+    let manual = "Tidies.\n\nOptions, for --set NAME=VALUE:\n  most: Int = 4\n      How many.\n\n\
+        Phases:\n  repeat\n    Tidy: once Drop\n  Tidy: cse\n\n\
+        Rules:\n  Drop\n      Drops it.\n\n      Always.\n";
+    assert_eq!(Sandbox::with(&[("p.rw", pack)]).run(&["rules", "p.rw"]).exits(0).stdout, manual);
+}
+
+#[test]
+fn rules_lists_and_documents_libraries_and_dialects() {
+    rewarp(&["rules"], "").exits(0).prints("triton/layouts ").prints("\nlib/pricing ");
+    rewarp(&["rules", "lib/pricing"], "").exits(0).prints("  fn price(op: Op) -> Float\n");
+    rewarp(&["rules", "dialects/scf"], "").exits(0).prints("  Op scf.if(condition: i1)");
+}
+
+#[cfg(unix)]
+#[test]
+fn bash_completes_commands_packs_and_targets() {
+    let sandbox =
+        Sandbox::with(&[("c.bash", &rewarp(&["completions", "bash"], "").exits(0).stdout)]);
+    for (words, wanted) in [
+        ("expl", "explain"),
+        ("opt --rules triton/layo", "triton/layouts"),
+        ("cost --target xpu:p", "xpu:pvc"),
+    ] {
+        let script = format!(
+            "source c.bash; COMP_WORDS=(rewarp {words}); COMP_CWORD=$((${{#COMP_WORDS[@]}} - 1))
+             _rewarp rewarp ${{COMP_WORDS[COMP_CWORD]}} ${{COMP_WORDS[COMP_CWORD - 1]}}; echo $COMPREPLY"
+        );
+        let shell =
+            Command::new("bash").args(["-c", &script]).current_dir(sandbox.path("")).output();
+        assert_eq!(String::from_utf8(shell.unwrap().stdout).unwrap().trim(), wanted);
+    }
+}
