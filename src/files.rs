@@ -11,6 +11,45 @@ use crate::Error;
 
 /// What stands for standard input or output.
 pub(crate) const STANDARD: &str = "-";
+const IR_EXTENSIONS: [&str; 3] = ["mlir", "ttir", "ttgir"];
+
+/// The files, with each folder replaced by the IR files in it, at any depth and in order.
+pub(crate) fn expand(paths: &[PathBuf]) -> Result<Vec<PathBuf>, Error> {
+    let mut files = Vec::new();
+    for path in paths {
+        let count = files.len();
+        match path.is_dir() {
+            true => collect(path, &mut files)
+                .map_err(|cause| Error::new(format!("cannot read {}: {cause}", path.display())))?,
+            false => files.push(path.clone()),
+        }
+        if files.len() == count {
+            return Err(Error::new(format!(
+                "{} holds no .{} file",
+                path.display(),
+                IR_EXTENSIONS.join(", .")
+            )));
+        }
+    }
+    Ok(files)
+}
+
+fn collect(folder: &Path, files: &mut Vec<PathBuf>) -> io::Result<()> {
+    let mut entries = fs::read_dir(folder)?.collect::<io::Result<Vec<_>>>()?;
+    entries.sort_by_key(fs::DirEntry::path);
+    for entry in entries {
+        let path = entry.path();
+        if entry.file_type()?.is_dir() {
+            collect(&path, files)?;
+        } else if path
+            .extension()
+            .is_some_and(|own| IR_EXTENSIONS.iter().any(|known| own == *known))
+        {
+            files.push(path);
+        }
+    }
+    Ok(())
+}
 
 pub(crate) fn read(path: &Path) -> Result<Source, Error> {
     let (name, text) = match path == Path::new(STANDARD) {

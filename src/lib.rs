@@ -23,6 +23,7 @@
 
 #[doc(hidden)]
 pub mod builtin;
+mod checking;
 mod commands;
 mod error;
 mod explain;

@@ -16,6 +16,8 @@ pub struct Rules {
     pub(crate) stages: Vec<Stage>,
     /// The built-in declarations and those of all the files.
     pub(crate) registry: Registry,
+    /// The options that have been set.
+    pub(crate) set: Vec<String>,
     pub(crate) target: Option<String>,
     pub(crate) max_rewrites: Option<u64>,
     pub(crate) timed: bool,
@@ -24,7 +26,7 @@ pub struct Rules {
 /// One rule file, with the values of its options.
 pub(crate) struct Stage {
     pub program: Program,
-    options: Vec<Const>,
+    pub options: Vec<Const>,
 }
 
 /// What [`Rules::apply`] gives.
@@ -57,6 +59,7 @@ impl Rules {
         let mut rules = Rules {
             stages: Vec::new(),
             registry: builtin::registry().clone(),
+            set: Vec::new(),
             target: None,
             max_rewrites: None,
             timed: false,
@@ -87,6 +90,7 @@ impl Rules {
 
     /// Sets an option, in every file that has it, from text such as `64` or `true`.
     pub fn set(&mut self, name: &str, value: &str) -> Result<(), Error> {
+        self.set.push(name.to_owned());
         let mut known = Vec::new();
         for stage in &mut self.stages {
             for (option, setting) in stage.program.options.iter().zip(&mut stage.options) {
@@ -107,6 +111,7 @@ impl Rules {
     /// Returns the options and the target to their defaults.
     pub(crate) fn reset(&mut self) {
         self.target = None;
+        self.set.clear();
         for stage in &mut self.stages {
             stage.options = stage.program.options.iter().map(|option| option.default).collect();
         }

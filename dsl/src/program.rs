@@ -1,7 +1,7 @@
 //! A checked rule file with all that it includes.
 
-use rewarp_ir::{Diagnostic, Registry, Source, Symbol};
-use rewarp_syntax::ast::{Clause, Name};
+use rewarp_ir::{Diagnostic, Registry, Source, Symbol, Type};
+use rewarp_syntax::ast::Name;
 
 use crate::code::{Const, Expr, Function, FunctionId, Slot, Span, Stmt};
 use crate::matcher::{DecisionTree, Step};
@@ -93,18 +93,39 @@ pub struct Test {
     pub settings: Vec<(String, String)>,
     pub target: Option<Name>,
     pub before: Name,
-    /// `None` if the rules should leave the IR as it is.
     pub after: Option<Name>,
+    /// Whether the rules should leave the IR as it is.
+    pub unchanged: bool,
+    pub equivalent: Option<Equivalent>,
+    /// Seeds an order of the ops, and of rules of equal benefit.
+    pub shuffle: Option<u64>,
     /// Text that some remark has to hold.
     pub remarks: Vec<Name>,
 }
 
-/// Its clauses are for the program generator to read.
-#[derive(Clone, Debug)]
+/// The check that the output computes the same, and that the properties hold.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Equivalent {
+    /// Of the inputs.
+    pub seed: u64,
+}
+
+/// What the program generator should favour.
+#[derive(Clone, Debug, Default)]
 pub struct Hint {
     /// None stands for all.
     pub patterns: Vec<PatternId>,
-    pub clauses: Vec<Clause>,
+    pub ops: Vec<Symbol>,
+    pub elements: Vec<Type>,
+    pub sizes: Vec<i64>,
+    pub ranks: Vec<usize>,
+    /// Of constants and attributes.
+    pub values: Vec<Const>,
+    pub targets: Vec<Name>,
+    /// Options, each with the values to choose from.
+    pub settings: Vec<(String, Vec<String>)>,
+    /// Programs to mutate.
+    pub examples: Vec<Name>,
 }
 
 #[derive(Clone, Debug)]

@@ -5,13 +5,16 @@ mod completions;
 mod cost;
 mod equiv;
 mod explain;
+mod findings;
 mod fmt;
+mod fuzz;
 mod layout;
 mod lsp;
 mod opt;
 mod rules;
 mod stats;
 mod test;
+mod verify;
 
 use std::io::{IsTerminal, Write};
 use std::process::ExitCode;
@@ -33,6 +36,8 @@ enum Command {
     Check(check::Args),
     Test(test::Args),
     Equiv(equiv::Args),
+    Verify(verify::Args),
+    Fuzz(fuzz::Args),
     Explain(explain::Args),
     Cost(cost::Args),
     Layout(layout::Args),
@@ -50,6 +55,8 @@ pub fn main() -> ExitCode {
         Command::Opt(args) => opt::run(&args),
         Command::Check(args) => check::run(&args),
         Command::Explain(args) => explain::run(&args),
+        Command::Verify(args) => verify::run(&args),
+        Command::Fuzz(args) => fuzz::run(&args),
         Command::Test(args) => test::run(&args),
         Command::Equiv(args) => equiv::run(&args),
         Command::Cost(args) => cost::run(&args),

@@ -5,8 +5,11 @@ use std::path::Path;
 
 use rewarp_dsl::program::Test;
 use rewarp_ir::{Diagnostic, Source};
+use rewarp_verify::check::Case;
+use rewarp_verify::equiv::Effort;
 
 use super::{Outcome, counted};
+use crate::checking::verify_case;
 use crate::error::Status;
 use crate::{Error, Rules, files};
 
@@ -77,6 +80,19 @@ fn run_test(rules: &mut Rules, source: &Source, test: &Test) -> Result<(), Faile
     test.target.iter().try_for_each(|name| rules.set_target(&name.text))?;
     let before = test.before.span.range();
     let mut module = rules.parse(source, before.clone())?;
+    if let Some(equivalent) = test.equivalent {
+        let set = rules.rule_set()?;
+        let case = rules.case(&set, module.clone())?;
+        let case =
+            Case { seed: equivalent.seed, shuffle: test.shuffle, effort: Effort::Thorough, ..case };
+        if !verify_case(&set, case)? {
+            let error = Diagnostic::error(format!("the test \"{}\" is undecided", test.name));
+            return Err(error
+                .label(source, test.span.range(), "")
+                .note("`rewarp equiv` says why")
+                .into());
+        }
+    }
     let unchanged = module.clone();
     let remarks = rules.run(&mut module, &mut ())?.remove(0).remarks;
     if let Some(missing) = test
@@ -102,7 +118,8 @@ fn run_test(rules: &mut Rules, source: &Source, test: &Test) -> Result<(), Faile
                 .parse(&shared, before.start.min(after.start)..after.end)
                 .map_err(|error| Failed { diagnostics: vec![error], mend: mend.clone() })?
         }
-        None => unchanged,
+        None if test.unchanged => unchanged,
+        None => return Ok(()),
     };
     let (expected, actual) = (expected.print_bare(), module.print_bare());
     if expected == actual {

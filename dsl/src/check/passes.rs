@@ -28,17 +28,28 @@ enum Member {
 
 impl<'a> Checker<'a> {
     /// A file runs those of its own passes that no other uses; with none, all patterns, greedily.
+    /// A file of nothing but tests runs what the first file that it includes does.
     pub(super) fn check_passes(&mut self, order: &[ItemId]) {
         let mut expansion = Expansion::default();
         let mut passes = Vec::new();
+        let is_for_tests = |id: &ItemId| {
+            matches!(
+                self.item(*id).kind,
+                ItemKind::Test { .. }
+                    | ItemKind::Hint { .. }
+                    | ItemKind::Include(_)
+                    | ItemKind::Edition(_)
+            )
+        };
+        let main = usize::from(order.iter().filter(|id| id.file == 0).all(is_for_tests));
         for &id in order {
-            let wanted = id.file == 0 || !self.files[id.file].origin.built_in;
+            let wanted = id.file == main || !self.files[id.file].origin.built_in;
             if wanted && matches!(self.item(id).kind, ItemKind::Pass { .. }) {
                 expansion.phases = 0;
                 passes.push((id, self.pass(id, &mut expansion)));
             }
         }
-        passes.retain(|(id, _)| id.file == 0);
+        passes.retain(|(id, _)| id.file == main);
         if passes.is_empty() && !self.program.patterns.is_empty() {
             let rules = DecisionTree::new(
                 &self.program.patterns,

@@ -31,7 +31,7 @@ pub struct Settings {
     pub max_rewrites: Option<u64>,
     /// Whether to time each rule.
     pub timed: bool,
-    /// Tries rules and ops in an order drawn from this seed, whatever their benefits.
+    /// Tries ops, and rules of equal benefit, in an order drawn from this seed.
     pub shuffle: Option<u64>,
 }
 

@@ -155,7 +155,11 @@ impl Driver<'_> {
         }
         let mut candidates = std::mem::take(&mut self.candidates);
         rules.candidates(&|path| ask(module, op, path), &mut candidates);
-        self.shuffle(&mut candidates);
+        if self.settings.shuffle.is_some() {
+            self.shuffle(&mut candidates);
+            candidates
+                .sort_by_key(|&id| std::cmp::Reverse(self.machine.program.patterns[id].benefit));
+        }
         for &pattern in &candidates {
             if self.try_rule(pattern, op, start)? {
                 break;

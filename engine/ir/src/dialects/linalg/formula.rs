@@ -70,9 +70,28 @@ impl Formula {
         Ok(Formula { indexing, body: body.transpose()?.or_else(|| model?.body.clone()) })
     }
 
+    /// Does it spell out the op's body?
+    pub fn gives_body(&self) -> bool {
+        self.body.is_some()
+    }
+
+    /// How many inputs it refers to.
+    pub fn inputs(&self) -> usize {
+        fn of(term: &Term) -> usize {
+            match term {
+                Term::Input(input) => input + 1,
+                Term::Call(_, arguments) => arguments.iter().map(of).max().unwrap_or(0),
+                Term::Out | Term::Chosen(_) => 0,
+            }
+        }
+        let indexed =
+            if let Indexing::Spelled { inputs, .. } = &self.indexing { inputs.len() } else { 0 };
+        self.body.as_ref().map_or(0, of).max(indexed)
+    }
+
     /// The maps of an op that lists none. It has operands of these ranks, the first `inputs` of
     /// which are inputs.
-    pub(super) fn default_maps(
+    pub fn default_maps(
         &self,
         ranks: &[usize],
         inputs: usize,

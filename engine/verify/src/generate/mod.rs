@@ -1,0 +1,268 @@
+//! The one generator of programs. Every choice comes from a [`Tape`], so a seed, a proptest runner
+//! and a coverage-guided fuzzer can all drive it.
+//!
+//! A rule's pattern is run backwards into a [`sketch`], whose holes [`recipes`] fill by the ops'
+//! declarations. [`build`] turns sketches into IR, grows random ops around them, and mutates programs.
+
+mod build;
+mod catalog;
+mod constants;
+mod palette;
+mod pattern;
+mod recipes;
+mod sketch;
+mod tape;
+mod vocabulary;
+
+use rewarp_dsl::code::Span;
+use rewarp_ir::{Diagnostic, Module, Op, Registry, Trait};
+use rewarp_layout::{Layouts, Target};
+
+use self::build::Builder;
+use self::palette::{Family, Palette};
+use self::sketch::Sketch;
+pub(crate) use self::tape::Tape;
+use self::vocabulary::Vocabulary;
+use crate::check::{Case, RuleId, RuleSet};
+
+/// What programs can be made of, whatever the rules.
+pub(crate) struct World<'a> {
+    registry: &'a Registry,
+    layouts: &'static Layouts,
+    targets: &'a [&'static dyn Target],
+}
+
+/// Makes programs that a set of rules is likely to rewrite.
+pub struct Generator<'a> {
+    pub(crate) rules: RuleSet<'a>,
+    /// The rules that some phase runs, and what each mentions.
+    words: Vec<(RuleId, Vocabulary)>,
+    /// The inputs of the tests and the examples of the hints.
+    pub(crate) examples: Vec<Case>,
+}
+
+impl<'a> Generator<'a> {
+    /// Fails if an example of a hint is not valid IR.
+    pub fn new(rules: RuleSet<'a>) -> Result<Generator<'a>, Diagnostic> {
+        let words = rules
+            .running()
+            .into_iter()
+            .map(|rule| (rule, Vocabulary::of(rules.stages[rule.stage].program, &[rule.pattern])));
+        let mut examples = Vec::new();
+        for (stage, program) in rules.stages.iter().map(|stage| stage.program).enumerate() {
+            let parse = |span: Span| {
+                Module::parse_range(program.source(span), span.range(), rules.registry)
+                    .and_then(|module| module.verify().map(|()| module))
+            };
+            for example in program.hints.iter().flat_map(|hint| &hint.examples) {
+                examples.push(rules.case(parse(example.span)?));
+            }
+            // It is for `rewarp test` to report a test that cannot be read.
+            for (test, module) in
+                program.tests.iter().filter_map(|test| Some((test, parse(test.before.span).ok()?)))
+            {
+                let mut case = rules.case(module);
+                case.target = test
+                    .target
+                    .as_ref()
+                    .and_then(|name| rules.target_named(&name.text))
+                    .or(case.target);
+                test.settings
+                    .iter()
+                    .for_each(|(name, value)| rules.set(&mut case, stage, name, value));
+                examples.push(case);
+            }
+        }
+        Ok(Generator { words: words.collect(), examples, rules })
+    }
+
+    pub fn rules(&self) -> &RuleSet<'a> {
+        &self.rules
+    }
+
+    fn world(&self) -> World<'_> {
+        World {
+            registry: self.rules.registry,
+            layouts: self.rules.layouts,
+            targets: &self.rules.targets,
+        }
+    }
+
+    fn words(&self, rule: RuleId) -> Option<&Vocabulary> {
+        self.words.iter().find(|words| words.0 == rule).map(|words| &words.1)
+    }
+
+    pub(crate) fn any_rule(&self, tape: &mut Tape) -> Option<RuleId> {
+        self.words.get(tape.below(self.words.len())).map(|words| words.0)
+    }
+
+    fn sketch(&self, rule: RuleId, tape: &mut Tape) -> Option<Sketch> {
+        tape.section();
+        pattern::sketch(
+            self.rules.stages[rule.stage].program,
+            self.rules.pattern(rule),
+            self.words(rule)?,
+            tape,
+        )
+    }
+
+    /// A program that the bytes decide, unless they lead to a contradiction.
+    pub fn decided_by(&self, bytes: &[u8]) -> Option<Case> {
+        self.any(&mut Tape::of_bytes(bytes))
+    }
+
+    /// A program of any kind, about any of the rules.
+    pub(crate) fn any(&self, tape: &mut Tape) -> Option<Case> {
+        let (rule, size, example) =
+            (self.any_rule(tape)?, tape.below(16), tape.below(4 * self.examples.len()));
+        match (tape.below(4), self.examples.get(example)) {
+            (0, _) => self.around(rule, size, tape),
+            (_, Some(example)) => self.mutated(example, rule, tape),
+            (1, _) => self.grown(rule, 4 + size, tape),
+            _ => self.around(rule, size / 2, tape).and_then(|case| self.joined(&case, tape)),
+        }
+    }
+
+    fn builder<'b>(
+        &'b self,
+        world: &'b World,
+        rule: RuleId,
+        least: Family,
+        tape: &'b mut Tape,
+    ) -> Option<Builder<'b>> {
+        tape.section();
+        let words = self.words(rule)?;
+        let neighbour = self
+            .any_rule(tape)
+            .and_then(|other| tape.choose(&self.words(other)?.families))
+            .filter(|_| tape.one_in(4));
+        let mentioned = words.families.iter().copied().max().filter(|_| !tape.one_in(8));
+        let wanted = mentioned.max(neighbour).unwrap_or(least);
+        let family = match if least == Family::Tensors { least } else { least.max(wanted) } {
+            Family::Kernels if !tape.one_in(2) => Family::Kernels,
+            Family::Kernels => Family::Layouts,
+            other => other,
+        };
+        let mut palette = Palette::new(tape, world, words, family);
+        if family == Family::Layouts {
+            palette.choose_gpu()?;
+        }
+        Builder::new(palette)
+    }
+
+    /// A program that holds the rule's pattern, and about `size` more ops.
+    pub(crate) fn around(&self, rule: RuleId, size: usize, tape: &mut Tape) -> Option<Case> {
+        let (world, sketch) = (self.world(), self.sketch(rule, tape)?);
+        let least = sketch.nodes.iter().map(|node| Family::of(node.name)).max()?;
+        let is_everywhere = sketch.nodes[0].has_trait(Trait::FunctionLike)
+            || sketch.nodes[0].has_trait(Trait::SymbolTable);
+        let can_nest = sketch
+            .nodes
+            .iter()
+            .all(|node| node.parent.is_some() || !node.has_trait(Trait::Terminator));
+        let mut builder = self.builder(&world, rule, least, tape)?;
+        builder.budget = size + 4 * usize::from(is_everywhere);
+        let depth = if size > 0 && can_nest {
+            builder.palette.tape.pick(&[0, 0, 0, 1, 0, 0, 1, 2])
+        } else {
+            0
+        };
+        for _ in 0..depth {
+            builder.descend()?;
+            builder.reuse = 3;
+        }
+        if size > 4 && builder.palette.tape.one_in(3) {
+            builder.grow();
+            builder.reuse = 4;
+        }
+        let root = builder.realize(sketch)?;
+        if let Some(&result) = builder.module.results(root).first().filter(|_| depth > 0) {
+            builder.splice(result);
+        }
+        self.finish(builder, rule, size)
+    }
+
+    /// A random program of about `size` ops, made of what the rule mentions and much else.
+    pub(crate) fn grown(&self, rule: RuleId, size: usize, tape: &mut Tape) -> Option<Case> {
+        let world = self.world();
+        let mut builder = self.builder(&world, rule, Family::Scalars, tape)?;
+        builder.budget = size;
+        self.finish(builder, rule, size)
+    }
+
+    /// Spends the rest of the budget, and chooses the settings that the hints leave open.
+    fn finish(&self, mut builder: Builder, rule: RuleId, size: usize) -> Option<Case> {
+        builder.reuse = 10;
+        while builder.budget > 0 {
+            match builder.palette.tape.below(12) {
+                9 => builder.ascend(),
+                10 if size > 8 => drop(builder.descend()),
+                _ => {}
+            }
+            builder.grow();
+        }
+        let extra_users =
+            builder.palette.tape.pick(&[None, Some(3), None, Some(8)]).filter(|_| size > 0);
+        let settings = builder.palette.settings();
+        let mut case = self.rules.case(builder.finish(extra_users)?);
+        settings
+            .into_iter()
+            .for_each(|(name, value)| self.rules.set(&mut case, rule.stage, name, value));
+        Some(case)
+    }
+
+    /// Changes one function of `case` with `change`.
+    fn changed(
+        &self,
+        case: &Case,
+        rule: RuleId,
+        tape: &mut Tape,
+        change: impl FnOnce(&mut Builder) -> Option<()>,
+    ) -> Option<Case> {
+        let (world, module) = (self.world(), &case.module);
+        let is_function = |&op: &Op| {
+            module.has_trait(op, Trait::FunctionLike) && module.entry_block(op, 0).is_some()
+        };
+        let function =
+            tape.choose(&module.walk(module.root()).filter(is_function).collect::<Vec<_>>())?;
+        let family = module.walk(function).map(|op| Family::of(module.name(op))).max()?;
+        let mut palette =
+            Palette::new(tape, &world, self.words(rule)?, family.min(Family::Kernels));
+        palette.learn(module, case.target);
+        let mut builder = Builder::within(module.clone(), function, palette)?;
+        builder.reuse = 10;
+        change(&mut builder)?;
+        let settings = builder.palette.settings();
+        let mut changed =
+            Case { module: builder.finish(None)?, options: case.options.clone(), ..*case };
+        settings
+            .into_iter()
+            .for_each(|(name, value)| self.rules.set(&mut changed, rule.stage, name, value));
+        Some(changed)
+    }
+
+    /// `case` with a few changes, near the ops that the rule mentions.
+    pub(crate) fn mutated(&self, case: &Case, rule: RuleId, tape: &mut Tape) -> Option<Case> {
+        self.changed(case, rule, tape, |builder| {
+            for _ in 0..builder.palette.tape.pick(&[1, 1, 2, 3, 6]) {
+                (0..8).find_map(|_| {
+                    builder.palette.tape.section();
+                    builder.budget = 2;
+                    builder.wander().and_then(|_| builder.mutate())
+                });
+            }
+            Some(())
+        })
+    }
+
+    /// `case` with the pattern of some rule fed by its values, or feeding its ops.
+    pub(crate) fn joined(&self, case: &Case, tape: &mut Tape) -> Option<Case> {
+        let rule = self.any_rule(tape)?;
+        self.changed(case, rule, tape, |builder| {
+            (0..8).find_map(|_| {
+                let sketch = self.sketch(rule, builder.palette.tape)?;
+                builder.wander().and_then(|_| builder.graft(sketch))
+            })
+        })
+    }
+}

@@ -1,0 +1,379 @@
+//! Reads guards for what they want. It follows one path through their code and takes what is
+//! plain: that a value is a constant, has some kind of type, or comes from some op. Whatever it
+//! misses, or gets wrong, is left to the search.
+
+use rewarp_dsl::code::{
+    BinaryOp, Binding, Classes, Codec, Comprehension, Const, Expr, ExprKind, Fold, Generator, Stmt,
+};
+use rewarp_dsl::matcher::{Access, Select};
+use rewarp_ir::Symbol;
+
+use super::{Link, Reader, Thing};
+use crate::generate::sketch::{Source, Wish};
+
+/// What a call costs, so that recursion ends soon.
+const CALL_FUEL: usize = 20;
+
+fn bind(binding: &Binding, thing: Thing, slots: &mut [Thing]) {
+    match (binding, thing) {
+        (Binding::Slot(slot), thing) => slots[*slot] = thing,
+        (Binding::Tuple(bindings, _), Thing::Tuple(parts)) => {
+            bindings.iter().zip(parts).for_each(|(binding, part)| bind(binding, part, slots))
+        }
+        _ => {}
+    }
+}
+
+/// Does this say no, whatever the IR is?
+fn refuses(result: &Expr) -> bool {
+    matches!(result.kind, ExprKind::Const(Const::None | Const::Bool(false)))
+}
+
+impl Reader<'_> {
+    /// What `expr` stands for. A condition is made to be `wanted`, where that is plain how.
+    pub(super) fn evaluate(
+        &mut self,
+        expr: &Expr,
+        slots: &mut [Thing],
+        wanted: Option<bool>,
+    ) -> Thing {
+        match expr.kind {
+            ExprKind::Const(constant) => Thing::Const(constant),
+            ExprKind::Slot(slot) => slots[slot].clone(),
+            _ if self.fuel == 0 => Thing::Unknown,
+            _ => {
+                self.fuel -= 1;
+                self.compound(expr, slots, wanted).unwrap_or_default()
+            }
+        }
+    }
+
+    fn evaluate_all(&mut self, parts: &[Expr], slots: &mut [Thing]) -> Vec<Thing> {
+        parts.iter().map(|part| self.evaluate(part, slots, None)).collect()
+    }
+
+    fn compound(
+        &mut self,
+        expr: &Expr,
+        slots: &mut [Thing],
+        wanted: Option<bool>,
+    ) -> Option<Thing> {
+        Some(match &expr.kind {
+            ExprKind::Not(inner) => {
+                self.evaluate(inner, slots, wanted.map(|wanted| !wanted)).negated()
+            }
+            ExprKind::Required(inner) | ExprKind::ToFloat(inner) => {
+                self.evaluate(inner, slots, wanted)
+            }
+            ExprKind::Negate(inner) => match self.evaluate(inner, slots, None) {
+                Thing::Const(Const::Int(value)) => Thing::Const(Const::Int(value.wrapping_neg())),
+                Thing::Const(Const::Float(value)) => Thing::Const(Const::Float(-value)),
+                _ => return None,
+            },
+            ExprKind::Let(slot, value, body) => {
+                slots[*slot] = self.evaluate(value, slots, None);
+                self.evaluate(body, slots, wanted)
+            }
+            ExprKind::If(condition, yes, no) => {
+                let is_taken = !refuses(yes) && (refuses(no) || self.tape.one_in(2));
+                self.evaluate(condition, slots, Some(is_taken));
+                self.evaluate(if is_taken { yes } else { no }, slots, wanted)
+            }
+            ExprKind::Binary(op, left, right) => {
+                return self.binary(*op, [left, right], slots, wanted);
+            }
+            ExprKind::Is(subject, classes) if wanted == Some(true) => {
+                let subject = self.evaluate(subject, slots, None);
+                self.classify(&subject, classes)?;
+                return None;
+            }
+            ExprKind::List(parts) => Thing::Tuple(self.evaluate_all(parts, slots)),
+            ExprKind::Element(tuple, index) => self.evaluate(tuple, slots, None).at(*index)?,
+            ExprKind::Index(list, index) => {
+                match (self.evaluate(list, slots, None), self.evaluate(index, slots, None)) {
+                    (list, Thing::Const(Const::Int(index @ 0..16))) => {
+                        self.item(&list, index as usize)?
+                    }
+                    _ => return None,
+                }
+            }
+            ExprKind::Read(owner, access) => {
+                let owner = self.evaluate(owner, slots, None);
+                self.read(&owner, *access)?
+            }
+            ExprKind::Decode(attr, codec) => {
+                let attr = self.evaluate(attr, slots, None);
+                match (codec, wanted) {
+                    (Codec::Flag | Codec::Bool, Some(true)) => {
+                        self.unify(&attr, &Thing::Const(Const::Bool(true))).map(|()| attr)?
+                    }
+                    _ => attr,
+                }
+            }
+            ExprKind::Builtin(builtin, arguments) => {
+                let arguments = self.evaluate_all(arguments, slots);
+                self.builtin(rewarp_rewrite::declarations()[*builtin].name(), &arguments)?
+            }
+            ExprKind::Call(function, arguments) => {
+                let (function, mut frame) =
+                    (&self.program.functions[*function], self.evaluate_all(arguments, slots));
+                self.fuel = self.fuel.checked_sub(CALL_FUEL)?;
+                frame.resize(function.slots.max(frame.len()), Thing::Unknown);
+                self.run(&function.body, &mut frame, wanted)?
+            }
+            ExprKind::Comprehension(comprehension) => {
+                return self.comprehension(comprehension, slots, wanted);
+            }
+            _ => return None,
+        })
+    }
+
+    fn binary(
+        &mut self,
+        op: BinaryOp,
+        sides: [&Expr; 2],
+        slots: &mut [Thing],
+        wanted: Option<bool>,
+    ) -> Option<Thing> {
+        match (op, wanted) {
+            (BinaryOp::And, Some(true)) | (BinaryOp::Or, Some(false)) => {
+                sides.into_iter().for_each(|side| drop(self.evaluate(side, slots, wanted)))
+            }
+            (BinaryOp::And | BinaryOp::Or, _) => {
+                let side = self.tape.pick(&sides);
+                self.evaluate(side, slots, wanted);
+            }
+            (BinaryOp::OrElse, _) => return Some(self.evaluate(sides[0], slots, wanted)),
+            _ => {
+                let [left, right] = sides.map(|side| self.evaluate(side, slots, None));
+                match (op, wanted?, &right) {
+                    (BinaryOp::Equal, true, _) | (BinaryOp::NotEqual, false, _) => {
+                        self.unify(&left, &right)?
+                    }
+                    (BinaryOp::Equal | BinaryOp::NotEqual, _, Thing::Const(Const::None)) => {
+                        self.require(&left)
+                    }
+                    (BinaryOp::In, true, &Thing::Attr(node, name)) => {
+                        self.add_flag(node, name, &left)?
+                    }
+                    (BinaryOp::In, true, _) => {
+                        self.some_item(&right).and_then(|item| self.unify(&left, &item))?
+                    }
+                    _ => {}
+                }
+            }
+        }
+        None
+    }
+
+    fn add_flag(&mut self, node: usize, name: Symbol, flag: &Thing) -> Option<()> {
+        let Thing::Const(Const::String(flag)) = *flag else { return None };
+        let spec = self.sketch.nodes[node].spec?.attr(&name)?.kind.as_enum()?;
+        let mut flags =
+            self.sketch.attr(node, &name).and_then(|attr| spec.cases_of(attr)).unwrap_or_default();
+        flags.push(flag);
+        flags.extend(
+            self.tape.choose(&spec.cases).filter(|_| self.tape.one_in(4)).map(|case| case.0),
+        );
+        let place = self.sketch.attr_place(node, name);
+        self.sketch.attrs[place] = Some(spec.attr_of(&spec.join(&flags))?);
+        Some(())
+    }
+
+    /// What the statements return.
+    fn run(
+        &mut self,
+        statements: &[Stmt],
+        slots: &mut [Thing],
+        wanted: Option<bool>,
+    ) -> Option<Thing> {
+        for statement in statements {
+            match statement {
+                Stmt::Let(binding, value) => {
+                    bind(binding, self.evaluate(value, slots, None), slots)
+                }
+                Stmt::Where(guard) => drop(self.evaluate(&guard.condition, slots, Some(true))),
+                Stmt::Return(value) => return Some(self.evaluate(value, slots, wanted)),
+                Stmt::If(arms, otherwise) => {
+                    let taken = arms.iter().find(|(condition, body)| {
+                        let is_taken = !matches!(&body[..], [Stmt::Return(result)] if refuses(result)) && self.tape.one_in(2);
+                        self.evaluate(condition, slots, Some(is_taken));
+                        is_taken
+                    });
+                    if let Some(result) =
+                        self.run(taken.map_or(otherwise, |arm| &arm.1), slots, wanted)
+                    {
+                        return Some(result);
+                    }
+                }
+                _ => {}
+            }
+        }
+        None
+    }
+
+    /// Makes one item pass, or for `all` each item that is there so far.
+    fn comprehension(
+        &mut self,
+        comprehension: &Comprehension,
+        slots: &mut [Thing],
+        wanted: Option<bool>,
+    ) -> Option<Thing> {
+        let Comprehension { fold, value, clauses } = comprehension;
+        if let (Fold::All, Some(true), [Generator::For(binding, list)]) =
+            (fold, wanted, &clauses[..])
+        {
+            let Thing::Values(groups, from) = self.evaluate(list, slots, None) else { return None };
+            for var in self.sketch.items(&groups).into_iter().skip(from) {
+                bind(binding, Thing::Value(var), slots);
+                self.evaluate(value, slots, wanted);
+            }
+            return None;
+        }
+        matches!((fold, wanted), (Fold::Any, Some(true)) | (Fold::First, _)).then_some(())?;
+        for clause in clauses {
+            match clause {
+                Generator::For(binding, list) => {
+                    let list = self.evaluate(list, slots, None);
+                    bind(binding, self.some_item(&list)?, slots);
+                }
+                Generator::Let(binding, value) => {
+                    bind(binding, self.evaluate(value, slots, None), slots)
+                }
+                Generator::If(condition) => drop(self.evaluate(condition, slots, Some(true))),
+            }
+        }
+        Some(self.evaluate(value, slots, wanted))
+    }
+
+    fn item(&mut self, list: &Thing, index: usize) -> Option<Thing> {
+        match list {
+            Thing::Values(groups, from) => {
+                self.sketch.at(groups, from + index, self.tape).map(Thing::Value)
+            }
+            Thing::Types(groups, from) => {
+                self.sketch.at(groups, from + index, self.tape).map(Thing::Type)
+            }
+            Thing::Bodies(node) => {
+                (index < self.sketch.nodes[*node].bodies.len()).then_some(Thing::Body(*node, index))
+            }
+            Thing::Body(..) => Some(list.clone()),
+            Thing::Ops(link) => Some(self.add_op(*link)),
+            _ => list.clone().at(index),
+        }
+    }
+
+    fn some_item(&mut self, list: &Thing) -> Option<Thing> {
+        let count = match list {
+            Thing::Values(groups, from) | Thing::Types(groups, from) => {
+                self.sketch.items(groups).len().saturating_sub(*from)
+            }
+            Thing::Bodies(node) => self.sketch.nodes[*node].bodies.len(),
+            Thing::Tuple(parts) => parts.len(),
+            _ => 1,
+        };
+        let index = self.tape.below(count);
+        self.item(list, index)
+    }
+
+    fn builtin(&mut self, name: &str, arguments: &[Thing]) -> Option<Thing> {
+        let subject = arguments.first()?;
+        Some(match (name, subject) {
+            ("type" | "types", _) => self.read(subject, Access::Type)?,
+            ("definer" | "owner", Thing::Value(_)) => self.read(subject, Access::Definer)?,
+            ("operands", _) => self.read(subject, Access::Operand(Select::All))?,
+            ("results", _) => self.read(subject, Access::Result(Select::All))?,
+            ("arguments", _) => self.read(subject, Access::Argument(Select::All))?,
+            ("terminator", _) => self.read(subject, Access::Terminator)?,
+            ("body", _) => self.read(subject, Access::Body(0))?,
+            ("first", _) => self.item(subject, 0)?,
+            ("element", &Thing::Type(var)) => Thing::Element(var),
+            ("rank", &Thing::Type(var)) => Thing::Rank(var),
+            ("encoding", &Thing::Type(var)) => Thing::Encoding(var),
+            // A use stands for its op, which is all that is followed from it.
+            ("users" | "uses", &Thing::Value(var)) => Thing::Ops(Link::Uses(var)),
+            ("users" | "uses", Thing::Op(_)) => self
+                .read(subject, Access::Result(Select::At(0)))
+                .and_then(|result| self.builtin(name, &[result]))?,
+            ("owner", Thing::Op(_)) | ("blocks", Thing::Body(..)) | ("splat", Thing::Attr(..)) => {
+                subject.clone()
+            }
+            ("ops", &Thing::Body(node, region)) => Thing::Ops(Link::Inside(node, region)),
+            ("constant" | "int" | "float", &Thing::Value(var)) => {
+                if self.sketch.is_free(var) && !self.tape.one_in(16) {
+                    self.classify(
+                        subject,
+                        &Classes { names: vec![Symbol::new("arith.constant")], traits: Vec::new() },
+                    )?;
+                }
+                let Source::Result(node) = self.sketch.vars[var].source else { return None };
+                self.number(name, node)?
+            }
+            ("int" | "float", &Thing::Attr(node, attr)) if attr == "value" => {
+                self.number(name, node)?
+            }
+            ("int" | "float" | "bool" | "string" | "ints", Thing::Attr(..)) => subject.clone(),
+            (_, &Thing::Op(op)) => return self.neighbour(name, op, arguments.get(1)),
+            _ => return None,
+        })
+    }
+
+    /// The value of a constant op, read as `kind`.
+    fn number(&mut self, kind: &str, node: usize) -> Option<Thing> {
+        let classes: &[&str] = match kind {
+            "constant" => return Some(Thing::Attr(node, Symbol::new("value"))),
+            "int" => &["integer", "index"],
+            _ => &["float"],
+        };
+        let result = *self.sketch.ports(node).last()?;
+        if !self.tape.one_in(16) {
+            self.sketch.wish(
+                result,
+                Wish::ElementClass(classes.iter().copied().map(Symbol::new).collect()),
+            );
+        }
+        Some(Thing::Number(node))
+    }
+
+    fn neighbour(&mut self, name: &str, op: usize, second: Option<&Thing>) -> Option<Thing> {
+        let node = self.ops[op].1?;
+        let known = |reader: &mut Self, node: Option<usize>, link| match node {
+            Some(node) => reader.known_op(node),
+            None => reader.add_op(link),
+        };
+        Some(match (name, second) {
+            ("parent", _) => known(
+                self,
+                self.sketch.nodes[node].parent.map(|parent| parent.0),
+                Link::Around(node),
+            ),
+            ("previous", _) => known(self, self.sketch.nodes[node].previous, Link::Precedes(node)),
+            ("next", _) => known(
+                self,
+                self.sketch.nodes.iter().position(|other| other.previous == Some(node)),
+                Link::Follows(node),
+            ),
+            ("ancestors", _) => Thing::Ops(Link::Around(node)),
+            ("regions" | "blocks", _) => Thing::Bodies(node),
+            ("walk", _) if !self.sketch.nodes[node].bodies.is_empty() => {
+                Thing::Ops(Link::Inside(node, 0))
+            }
+            ("attribute", Some(&Thing::Const(Const::String(name)))) => Thing::Attr(node, name),
+            _ => return None,
+        })
+    }
+}
+
+impl Thing {
+    fn at(self, index: usize) -> Option<Thing> {
+        if let Thing::Tuple(parts) = self { parts.into_iter().nth(index) } else { None }
+    }
+
+    fn negated(self) -> Thing {
+        if let Thing::Const(Const::Bool(value)) = self {
+            Thing::Const(Const::Bool(!value))
+        } else {
+            Thing::Unknown
+        }
+    }
+}

@@ -1,0 +1,475 @@
+//! Runs a pattern backwards: where the matcher would look at the IR, this makes the IR so.
+
+mod guards;
+
+use rewarp_dsl::Program;
+use rewarp_dsl::code::{Classes, Const};
+use rewarp_dsl::matcher::{Access, Select, Sink, StepKind, Test};
+use rewarp_dsl::program::Pattern;
+use rewarp_ir::{Attr, Symbol, Trait};
+
+use super::catalog;
+use super::sketch::{List, ListId, NodeId, Role, Side, Sketch, Source, Var, Wish, ensure};
+use super::tape::Tape;
+use super::vocabulary::Vocabulary;
+
+/// What a slot of the pattern stands for.
+#[derive(Clone, Debug, Default)]
+enum Thing {
+    #[default]
+    Unknown,
+    Const(Const),
+    Tuple(Vec<Thing>),
+    /// An index into [`Reader::ops`].
+    Op(usize),
+    Value(Var),
+    /// What these groups hold, from a position on.
+    Values(Vec<ListId>, usize),
+    Type(Var),
+    Types(Vec<ListId>, usize),
+    Element(Var),
+    Rank(Var),
+    Encoding(Var),
+    /// An op's attribute, or what it stands for.
+    Attr(NodeId, Symbol),
+    /// The number that a constant op gives, which may be one for all elements.
+    Number(NodeId),
+    /// A region of an op, or its block.
+    Body(NodeId, usize),
+    Bodies(NodeId),
+    /// Some ops, each of which is tied to the rest so.
+    Ops(Link),
+}
+
+/// How an op is tied to the rest of the sketch.
+#[derive(Clone, Copy, Debug)]
+enum Link {
+    None,
+    Defines(Var),
+    Uses(Var),
+    Ends(NodeId, usize),
+    Inside(NodeId, usize),
+    Around(NodeId),
+    Precedes(NodeId),
+    Follows(NodeId),
+}
+
+struct Reader<'a> {
+    program: &'a Program,
+    words: &'a Vocabulary,
+    tape: &'a mut Tape,
+    sketch: Sketch,
+    /// An op becomes a node once something needs its name.
+    ops: Vec<(Link, Option<NodeId>)>,
+    /// How much more of the guards' code is looked at.
+    fuel: usize,
+}
+
+/// A sketch whose first node the pattern is likely to match.
+pub(super) fn sketch(
+    program: &Program,
+    pattern: &Pattern,
+    words: &Vocabulary,
+    tape: &mut Tape,
+) -> Option<Sketch> {
+    let fuel = tape.pick(&[300, 300, 60, 300, 20, 0]);
+    let mut reader =
+        Reader { program, words, tape, sketch: Sketch::default(), ops: Vec::new(), fuel };
+    let mut slots = vec![Thing::Unknown; pattern.slots];
+    slots[pattern.root] = reader.add_op(Link::None);
+    for step in &pattern.steps {
+        reader.step(&step.kind, &mut slots)?;
+    }
+    reader.finish()
+}
+
+fn attr_of(constant: Const) -> Option<Attr> {
+    match constant {
+        Const::Attr(attr) => Some(attr),
+        Const::Bool(value) => Some(Attr::bool(value)),
+        Const::Int(value) => Some(Attr::i64(value)),
+        Const::Float(value) => {
+            Some(Attr::float(value, rewarp_ir::Type::float(rewarp_ir::FloatKind::F64)))
+        }
+        Const::String(text) => Some(Attr::string(&text)),
+        Const::Type(ty) => Some(Attr::of_type(ty)),
+        Const::None => None,
+    }
+}
+
+impl Reader<'_> {
+    fn step(&mut self, step: &StepKind, slots: &mut Vec<Thing>) -> Option<()> {
+        match step {
+            StepKind::Read { from, access, to } => {
+                let found = self.read(&slots[*from].clone(), *access)?;
+                self.require(&found);
+                self.sink(*to, found, slots)
+            }
+            StepKind::Either { from, to } => {
+                let first = self.tape.below(2);
+                (0..2).try_for_each(|at| self.sink(to[at], slots[from[at ^ first]].clone(), slots))
+            }
+            StepKind::Users { from, to } => {
+                let value = self.first_value(&slots[*from].clone());
+                slots[*to] = self.add_op(value.map_or(Link::None, Link::Uses));
+                Some(())
+            }
+            StepKind::Test { slot, test } => {
+                if let (Thing::Unknown, Test::Is(classes)) = (&slots[*slot], test)
+                    && classes.names.iter().any(|name| self.program.registry.op(name).is_some())
+                {
+                    slots[*slot] = self.add_op(Link::None);
+                }
+                self.test(&slots[*slot].clone(), test)
+            }
+            StepKind::Compute { value, to } => {
+                // What a pattern spells out as an attribute is not left to chance.
+                let spare = self.fuel;
+                self.fuel = spare.max(8);
+                let found = self.evaluate(value, slots, None);
+                self.fuel = self.fuel.min(spare);
+                self.sink(*to, found, slots)
+            }
+            StepKind::Guard(guard) => {
+                self.evaluate(&guard.condition, slots, Some(true));
+                Some(())
+            }
+            StepKind::Not(_) => Some(()),
+        }
+    }
+
+    fn sink(&mut self, sink: Sink, found: Thing, slots: &mut [Thing]) -> Option<()> {
+        match (sink, slots[sink.slot()].clone()) {
+            (Sink::Bind(slot), _) | (Sink::Compare(slot), Thing::Unknown) => slots[slot] = found,
+            (Sink::Compare(_), bound) => self.unify(&bound, &found)?,
+        }
+        Some(())
+    }
+
+    fn add_op(&mut self, link: Link) -> Thing {
+        self.ops.push((link, None));
+        Thing::Op(self.ops.len() - 1)
+    }
+
+    fn known_op(&mut self, node: NodeId) -> Thing {
+        self.ops.push((Link::None, Some(node)));
+        Thing::Op(self.ops.len() - 1)
+    }
+
+    /// The node of an op. If it has none yet, it gets a name from `classes`.
+    fn node(&mut self, op: usize, classes: &Classes) -> Option<NodeId> {
+        let (link, known) = self.ops[op];
+        if let Link::Defines(var) = link
+            && let Source::Result(node) = self.sketch.vars[var].source
+        {
+            return Some(node);
+        } else if known.is_some() {
+            return known;
+        }
+        let (registry, is_any) = (&self.program.registry, *classes == Classes::default());
+        let name = match link {
+            Link::Around(_) if is_any => catalog::control_op(self.tape, self.words),
+            Link::Ends(node, _) if is_any => self.sketch.nodes[node].spec?.terminator?,
+            _ => catalog::op_of(self.tape, registry, self.words, classes)?,
+        };
+        let node = self.sketch.add_node(name, registry);
+        self.ops[op].1 = Some(node);
+        match link {
+            Link::Defines(var) => self.sketch.set_source(var, Source::Result(node))?,
+            Link::Ends(owner, region) => self.sketch.terminate(owner, region, node)?,
+            Link::Inside(owner, region) => self.sketch.nodes[node].parent = Some((owner, region)),
+            Link::Around(_) if self.sketch.nodes[node].has_trait(Trait::FunctionLike) => {}
+            Link::Around(inner) => self.enclose(inner, node)?,
+            Link::Precedes(next) => self.sketch.nodes[next].previous = Some(node),
+            Link::Follows(previous) => self.sketch.nodes[node].previous = Some(previous),
+            Link::None | Link::Uses(_) => {}
+        }
+        Some(node)
+    }
+
+    /// Puts `inner`, or the op that it is in, into a region of `outer`.
+    fn enclose(&mut self, mut inner: NodeId, outer: NodeId) -> Option<()> {
+        while let Some((parent, _)) = self.sketch.nodes[inner].parent {
+            inner = parent;
+        }
+        let region = self.tape.below(self.sketch.nodes[outer].bodies.len());
+        ensure(inner != outer && !self.sketch.nodes[outer].bodies.is_empty())?;
+        if self.sketch.nodes[inner].has_trait(Trait::Terminator) {
+            return self.sketch.terminate(outer, region, inner);
+        }
+        self.sketch.body(outer, region);
+        self.sketch.nodes[inner].parent = Some((outer, region));
+        Some(())
+    }
+
+    fn any_node(&mut self, op: usize) -> Option<NodeId> {
+        self.node(op, &Classes::default())
+    }
+
+    fn first_value(&mut self, thing: &Thing) -> Option<Var> {
+        match thing {
+            Thing::Value(var) => Some(*var),
+            Thing::Values(groups, from) => self.sketch.at(groups, *from, self.tape),
+            _ => None,
+        }
+    }
+
+    /// The groups that `access` selects from.
+    fn groups(&mut self, owner: &Thing, access: Access) -> Option<(Vec<ListId>, Select)> {
+        match (owner, access) {
+            (&Thing::Op(op), Access::Operand(select) | Access::Result(select)) => {
+                let node = self.any_node(op)?;
+                let side = if matches!(access, Access::Operand(_)) {
+                    Side::Operands
+                } else {
+                    Side::Results
+                };
+                let has_segments = side == Side::Operands
+                    && self.sketch.nodes[node].spec.is_some_and(|spec| spec.has_operand_segments());
+                self.sketch.nodes[node].is_sealed |= side == Side::Results;
+                let select = match select {
+                    Select::Tail { index, single } if has_segments => {
+                        Select::Group { index, single }
+                    }
+                    other => other,
+                };
+                Some((self.sketch.groups(node, side), select))
+            }
+            (&Thing::Body(node, region), Access::Argument(select)) => {
+                Some((vec![self.sketch.body(node, region).arguments], select))
+            }
+            _ => None,
+        }
+    }
+
+    fn read(&mut self, owner: &Thing, access: Access) -> Option<Thing> {
+        Some(match (access, owner) {
+            (_, Thing::Unknown) => Thing::Unknown,
+            (Access::Operand(_) | Access::Result(_) | Access::Argument(_), _) => {
+                let (groups, select) = self.groups(owner, access)?;
+                match select {
+                    Select::All => Thing::Values(groups, 0),
+                    Select::Tail { index, single: false } => Thing::Values(groups, index),
+                    Select::Group { index, single: false } => {
+                        Thing::Values(vec![*groups.get(index)?], 0)
+                    }
+                    Select::Group { index, single: true } => {
+                        Thing::Value(self.sketch.exactly(*groups.get(index)?, 1)?[0])
+                    }
+                    Select::At(index) => Thing::Value(self.sketch.at(&groups, index, self.tape)?),
+                    Select::Only => {
+                        Thing::Value(self.sketch.fill_exactly(&groups, 1, self.tape)?[0])
+                    }
+                    Select::Tail { index, single: true } => Thing::Value(
+                        self.sketch.fill_exactly(&groups, index + 1, self.tape)?[index],
+                    ),
+                }
+            }
+            (Access::Definer, _) => {
+                let var = self.first_value(owner)?;
+                self.add_op(Link::Defines(var))
+            }
+            (Access::Attr(name), &Thing::Op(op)) => Thing::Attr(self.any_node(op)?, name),
+            (Access::Type, &Thing::Value(var)) => Thing::Type(var),
+            (Access::Type, Thing::Values(groups, from)) => Thing::Types(groups.clone(), *from),
+            (Access::Type, &Thing::Attr(node, _))
+                if self.sketch.nodes[node].has_trait(Trait::ConstantLike) =>
+            {
+                Thing::Type(*self.sketch.ports(node).last()?)
+            }
+            (Access::Body(region), &Thing::Op(op)) => {
+                let node = self.any_node(op)?;
+                self.sketch.body(node, region);
+                Thing::Body(node, region)
+            }
+            (Access::Terminator, &Thing::Body(node, region)) => {
+                match self.sketch.body(node, region).terminator {
+                    Some(terminator) => self.known_op(terminator),
+                    None => self.add_op(Link::Ends(node, region)),
+                }
+            }
+            _ => Thing::Unknown,
+        })
+    }
+
+    /// Makes sure that the thing is there.
+    fn require(&mut self, thing: &Thing) {
+        if let &Thing::Attr(node, name) = thing {
+            self.sketch.attr_place(node, name);
+        }
+    }
+
+    fn test(&mut self, thing: &Thing, test: &Test) -> Option<()> {
+        match test {
+            Test::Is(classes) => self.classify(thing, classes),
+            Test::Equals(constant) => self.unify(thing, &Thing::Const(*constant)),
+            Test::Present => {
+                self.require(thing);
+                Some(())
+            }
+            Test::Count { .. } if matches!(thing, Thing::Unknown) => Some(()),
+            &Test::Count { of, count, exact } => {
+                let (groups, _) = self.groups(thing, of)?;
+                if exact {
+                    self.sketch.fill_exactly(&groups, count, self.tape).map(drop)
+                } else {
+                    self.sketch.fill(&groups, count, self.tape)
+                }
+            }
+        }
+    }
+
+    fn classify(&mut self, thing: &Thing, classes: &Classes) -> Option<()> {
+        let names = || classes.names.clone();
+        match *thing {
+            Thing::Op(op) => drop(self.node(op, classes)?),
+            Thing::Value(_) => {
+                return self
+                    .read(thing, Access::Definer)
+                    .and_then(|op| self.classify(&op, classes));
+            }
+            Thing::Type(var) => self.sketch.wish(var, Wish::Class(names())),
+            Thing::Element(var) => self.sketch.wish(var, Wish::ElementClass(names())),
+            Thing::Encoding(var) => self.sketch.wish(var, Wish::Encoding(names())),
+            _ => self.require(thing),
+        }
+        Some(())
+    }
+
+    /// A list that stands for the values; unless it is a whole group, one of at least `least` items that is closed.
+    fn list(&mut self, groups: &[ListId], from: usize, least: usize) -> Option<ListId> {
+        if let ([only], 0) = (groups, from) {
+            return Some(*only);
+        }
+        self.sketch.fill(groups, from + least, self.tape)?;
+        let count = self.sketch.items(groups).len();
+        let items = self.sketch.fill_exactly(groups, count, self.tape)?;
+        Some(self.sketch.lists.add(List::of(items[from..].to_vec())))
+    }
+
+    fn lists(
+        &mut self,
+        (a, a_from): (&[ListId], usize),
+        (b, b_from): (&[ListId], usize),
+    ) -> Option<[ListId; 2]> {
+        let length = self
+            .sketch
+            .items(a)
+            .len()
+            .saturating_sub(a_from)
+            .max(self.sketch.items(b).len().saturating_sub(b_from));
+        Some([self.list(a, a_from, length)?, self.list(b, b_from, length)?])
+    }
+
+    fn unify(&mut self, a: &Thing, b: &Thing) -> Option<()> {
+        self.unify_in_order(a, b).or_else(|| self.unify_in_order(b, a)).unwrap_or(Some(()))
+    }
+
+    /// `None` if there is nothing to do for these kinds of things in this order.
+    fn unify_in_order(&mut self, a: &Thing, b: &Thing) -> Option<Option<()>> {
+        let mut wish = |var, wish| Some(Some(self.sketch.wish(var, wish)));
+        Some(match (a, b) {
+            (&Thing::Element(var), &Thing::Const(Const::Type(ty))) => {
+                return wish(var, Wish::Element(ty));
+            }
+            (&Thing::Rank(var), &Thing::Const(Const::Int(rank @ 0..8))) => {
+                return wish(var, Wish::Rank(rank as usize));
+            }
+            (&Thing::Value(a), &Thing::Value(b)) => self.sketch.same_value(a, b),
+            (&Thing::Type(a), &Thing::Type(b)) => self.sketch.same_type(a, b),
+            (&Thing::Type(var), &Thing::Const(Const::Type(ty))) => self.sketch.set_type(var, ty),
+            (&Thing::Encoding(var), &Thing::Const(Const::Attr(encoding))) => {
+                self.sketch.set_encoding(var, encoding)
+            }
+            (Thing::Values(a, i), Thing::Values(b, j)) => {
+                self.lists((a, *i), (b, *j)).and_then(|[a, b]| self.sketch.same_list(a, b))
+            }
+            (Thing::Types(a, i), Thing::Types(b, j)) => {
+                self.lists((a, *i), (b, *j)).and_then(|lists| self.sketch.same_types(&lists, 1))
+            }
+            (Thing::Values(groups, from), Thing::Tuple(parts)) => {
+                let items = self.sketch.fill_exactly(groups, from + parts.len(), self.tape)?;
+                items[*from..]
+                    .iter()
+                    .zip(parts)
+                    .try_for_each(|(&item, part)| self.unify(&Thing::Value(item), part))
+            }
+            (&Thing::Attr(node, name), &Thing::Const(constant)) => {
+                self.sketch.set_attr(node, &name, attr_of(constant)?)
+            }
+            (&Thing::Attr(node, name), Thing::Tuple(parts)) => {
+                let part = |part: &Thing| {
+                    if let Thing::Const(constant) = part { attr_of(*constant) } else { None }
+                };
+                self.sketch.set_attr(
+                    node,
+                    &name,
+                    Attr::array(parts.iter().map(part).collect::<Option<Vec<_>>>()?),
+                )
+            }
+            (&Thing::Attr(a, a_name), &Thing::Attr(b, b_name)) => {
+                let places = [self.sketch.attr_place(a, a_name), self.sketch.attr_place(b, b_name)];
+                self.sketch.same_attr(places[0], places[1])
+            }
+            (&Thing::Number(node), &Thing::Const(number @ (Const::Int(_) | Const::Float(_)))) => {
+                let result = *self.sketch.ports(node).last()?;
+                self.sketch.vars[result].role = Role::Equal(number);
+                Some(())
+            }
+            (&Thing::Op(a), &Thing::Op(b)) => {
+                let (node, link) = (self.ops[a].1?, self.ops[b].0);
+                match (link, self.ops[b].1) {
+                    (_, Some(other)) => ensure(node == other),
+                    (Link::Ends(owner, region), None) => self.sketch.terminate(owner, region, node),
+                    (Link::Defines(var), None) => self.sketch.set_source(var, Source::Result(node)),
+                    (Link::Around(inner), None) => self.enclose(inner, node),
+                    (Link::Precedes(next), None) => {
+                        Some(self.sketch.nodes[next].previous = Some(node))
+                    }
+                    (Link::Follows(previous), None) => {
+                        Some(self.sketch.nodes[node].previous = Some(previous))
+                    }
+                    _ => Some(()),
+                }
+                .inspect(|()| self.ops[b].1 = Some(node))
+            }
+            _ => return None,
+        })
+    }
+
+    /// Ties up what the steps left loose.
+    fn finish(mut self) -> Option<Sketch> {
+        self.any_node(0)?;
+        for op in 0..self.ops.len() {
+            let (side, var) = match self.ops[op] {
+                (Link::Defines(var), Some(_)) => (Side::Results, var),
+                (Link::Uses(var), _) => (Side::Operands, var),
+                _ => continue,
+            };
+            let node = self.any_node(op)?;
+            let groups = self.sketch.groups(node, side);
+            self.sketch.fill(&groups, 1, self.tape)?;
+            let items = self.sketch.items(&groups);
+            if !items.iter().any(|&item| self.sketch.vars.root(item) == self.sketch.vars.root(var))
+            {
+                self.sketch.same_value(self.tape.pick(&items), var)?;
+            }
+        }
+        for node in 0..self.sketch.nodes.len() {
+            let (spec, is_placed) =
+                (self.sketch.nodes[node].spec, self.sketch.nodes[node].parent.is_some());
+            let parent =
+                spec.filter(|_| !is_placed).and_then(|spec| self.tape.choose(&spec.parents));
+            if let Some(parent) = parent.filter(|parent| {
+                self.program
+                    .registry
+                    .op(parent)
+                    .is_some_and(|spec| !spec.has_trait(Trait::FunctionLike.name()))
+            }) {
+                let outer = self.sketch.add_node(parent, &self.program.registry);
+                self.enclose(node, outer)?;
+            }
+        }
+        Some(self.sketch)
+    }
+}

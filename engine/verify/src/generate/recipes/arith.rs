@@ -1,0 +1,68 @@
+//! Casts, whose widths have to be in order, and `arith.select`.
+
+use std::cmp::Ordering;
+
+use rewarp_ir::Type;
+
+use super::{Fit, Recipe, Urgency};
+use crate::generate::sketch::ensure;
+
+pub(super) fn recipe(op: &str) -> Option<(Urgency, Recipe)> {
+    let recipe: Recipe = match op {
+        "extsi" | "extui" | "extf" => {
+            |fit| cast(fit, |from, to| widths(from, to) == Some(Ordering::Less))
+        }
+        "trunci" | "truncf" => {
+            |fit| cast(fit, |from, to| widths(from, to) == Some(Ordering::Greater))
+        }
+        "bitcast" => |fit| cast(fit, |from, to| widths(from, to) == Some(Ordering::Equal)),
+        "index_cast" | "index_castui" => |fit| {
+            cast(fit, |from, to| from.is_index() != to.is_index() && (from.is_int() || to.is_int()))
+        },
+        "select" => return Some((Urgency::Any, select)),
+        _ => return None,
+    };
+    Some((Urgency::Narrow, recipe))
+}
+
+pub(super) fn widths(from: Type, to: Type) -> Option<Ordering> {
+    ensure(!from.is_index() && !to.is_index())?;
+    Some(from.bit_width()?.cmp(&to.bit_width()?))
+}
+
+/// An op that changes the element type alone, in a way that `allowed` accepts.
+pub(super) fn cast(fit: &mut Fit, allowed: fn(Type, Type) -> bool) -> Option<()> {
+    let (source, result) = (fit.operand(0)?, fit.result()?);
+    let is_backward = fit.sketch.ty(result).is_some();
+    let (first, second) = if is_backward { (result, source) } else { (source, result) };
+    let fits = |known: Type, other: Type| {
+        let (from, to) = if is_backward { (other, known) } else { (known, other) };
+        from.with_element(to.element()) == to && allowed(from.element(), to.element())
+    };
+    let (elements, open) = (fit.elements(&[]), fit.sketch.open_type(second).clone());
+    let has_partner = |ty: Type| {
+        elements
+            .iter()
+            .map(|&element| ty.with_element(element))
+            .any(|other| open.admits(other) && fits(ty, other))
+    };
+    let known = fit.draw(first, &[], has_partner)?;
+    let other = fit.draw(second, &[known], |other| fits(known, other))?;
+    ensure(fits(known, other))
+}
+
+fn select(fit: &mut Fit) -> Option<()> {
+    let (condition, result) = (fit.operand(0)?, fit.result()?);
+    let mask = fit.sketch.ty(condition).filter(|mask| mask.shape().is_some());
+    let ty = fit.draw(result, mask.as_slice(), |ty| {
+        mask.is_none_or(|mask| mask.with_element(ty.element()) == ty)
+    })?;
+    if fit.sketch.ty(condition).is_none() {
+        let is_scalar = fit.palette.tape.one_in(6) || ty.dialect_name().is_some();
+        fit.sketch.set_type(
+            condition,
+            if is_scalar { Type::bool() } else { ty.with_element(Type::bool()) },
+        )?;
+    }
+    Some(())
+}

@@ -1,0 +1,90 @@
+//! Testing rules from Rust: generated programs, and the checks of `rewarp verify`.
+
+use proptest::strategy::Strategy;
+use rewarp_ir::{Module, Source};
+use rewarp_verify::Generator;
+use rewarp_verify::check::{Case, Fault, RuleSet, Stage};
+
+use crate::error::Status;
+use crate::{Error, Rules, targets};
+
+impl Rules {
+    /// A proptest strategy for the MLIR text of valid modules that these rules are likely to
+    /// rewrite. A failing one shrinks as IR. The error is that of an invalid `example` in a hint.
+    ///
+    /// ```
+    /// use proptest::test_runner::{TestCaseError, TestRunner};
+    ///
+    /// let rules = rewarp::Rules::from_text(
+    ///     "negate.rw",
+    ///     "Pattern => replace op<arith.negf>(op<arith.negf>(x: Value)) with x;",
+    /// )?;
+    /// let check = |text: String| rules.verify("generated", &text).map(drop).map_err(TestCaseError::from);
+    /// TestRunner::deterministic().run(&rules.programs()?, check)?;
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn programs(&self) -> Result<impl Strategy<Value = String>, Error> {
+        self.generator()
+    }
+
+    /// Rewrites the MLIR text of one module, and checks that the rules end, give valid IR that
+    /// computes the same, and keep their properties. `Ok(false)` is undecided. Messages call it `name`.
+    pub fn verify(&self, name: &str, text: &str) -> Result<bool, Error> {
+        let (set, source) = (self.rule_set()?, Source::new(name, text));
+        verify_case(&set, self.case(&set, self.parse(&source, 0..source.text().len())?)?)
+    }
+
+    /// A target for a coverage-guided fuzzer: it [verifies](Self::verify) the program that some bytes decide.
+    pub fn fuzz_target(&self) -> Result<impl Fn(&[u8]) -> Result<(), Error> + Sync, Error> {
+        let generator = self.generator()?;
+        Ok(move |bytes: &[u8]| {
+            generator
+                .decided_by(bytes)
+                .map_or(Ok(()), |case| verify_case(generator.rules(), case).map(drop))
+        })
+    }
+
+    pub(crate) fn rule_set(&self) -> Result<RuleSet<'_>, Error> {
+        Ok(RuleSet {
+            stages: self
+                .stages
+                .iter()
+                .map(|stage| Stage { program: &stage.program, options: &stage.options })
+                .collect(),
+            registry: &self.registry,
+            layouts: targets::layouts(),
+            targets: match &self.target {
+                Some(name) => vec![targets::named(name)?],
+                None => targets::all().collect(),
+            },
+            fixed: &self.set,
+        })
+    }
+
+    pub(crate) fn generator(&self) -> Result<Generator<'_>, Error> {
+        for program in self.stages.iter().map(|stage| &stage.program) {
+            for name in program.hints.iter().flat_map(|hint| &hint.targets) {
+                targets::named(&name.text).map_err(|error| {
+                    error.label(program.source(name.span), name.span.range(), "")
+                })?;
+            }
+        }
+        Ok(Generator::new(self.rule_set()?)?)
+    }
+
+    pub(crate) fn case(&self, set: &RuleSet, module: Module) -> Result<Case, Error> {
+        let (target, case) = (self.target_of(&module)?, set.case(module));
+        Ok(Case { target: target.or(case.target), ..case })
+    }
+}
+
+pub(crate) fn verify_case(set: &RuleSet, case: Case) -> Result<bool, Error> {
+    let describe = |fault: Fault| {
+        let finding = set.blame(case.clone(), fault);
+        Error {
+            status: Status::Finding,
+            diagnostics: vec![set.headline(&finding).note(set.evidence(&finding).trim_end())],
+        }
+    };
+    set.judge(&case, &set.run(&case, None)).map(|doubt| doubt.is_none()).map_err(describe)
+}

@@ -1,0 +1,103 @@
+//! What `verify` and `fuzz` share: their inputs, and how they show and save what they find.
+
+use std::path::{Path, PathBuf};
+
+use rewarp_verify::check::{Case, Finding, RuleId, RuleSet};
+
+use super::{RuleArgs, counted};
+use crate::{Error, Rules, files};
+
+#[derive(clap::Args)]
+#[command(mut_arg("rules", |rules| rules.required(true)))]
+pub(super) struct CheckArgs {
+    /// MLIR files, or folders of them
+    #[arg(value_name = "FILE")]
+    pub files: Vec<PathBuf>,
+    #[command(flatten)]
+    pub rules: RuleArgs,
+    /// Chooses the programs and their inputs
+    #[arg(long, value_name = "S", default_value_t = 0, value_parser = clap::value_parser!(u64).range(..=i64::MAX as u64))]
+    pub seed: u64,
+    /// Appends each counterexample as a test to this rule file; a new file includes the rules
+    #[arg(long, value_name = "RULES")]
+    save: Option<PathBuf>,
+}
+
+impl CheckArgs {
+    /// The modules of the given files.
+    pub fn cases(&self, rules: &Rules, set: &RuleSet) -> Result<Vec<Case>, Error> {
+        let mut cases = Vec::new();
+        for path in files::expand(&self.files)? {
+            let source = files::read(&path)?;
+            for chunk in rewarp_ir::chunks(source.text(), true) {
+                cases.push(rules.case(set, rules.parse(&source, chunk.range)?)?);
+            }
+        }
+        Ok(cases)
+    }
+}
+
+pub(super) fn report(
+    args: &CheckArgs,
+    rules: &Rules,
+    set: &RuleSet,
+    findings: &[Finding],
+) -> Result<(), Error> {
+    for finding in findings {
+        files::print(&format!(
+            "{}{}\n",
+            set.headline(finding).render(false),
+            set.evidence(finding)
+        ))?;
+    }
+    let Some((path, first)) = args.save.as_deref().zip(findings.first()) else { return Ok(()) };
+    let mut text = match path.exists() {
+        true => files::read_file(path)
+            .map_err(|cause| Error::new(format!("cannot read {}: {cause}", path.display())))?,
+        false => include(
+            rules.stages[first.rules.first().map_or(0, |rule| rule.stage)].program.sources[0]
+                .name(),
+            path,
+        ),
+    };
+    let newline = if text.contains("\r\n") { "\r\n" } else { "\n" };
+    let mut tests: Vec<_> =
+        findings.iter().map(|finding| set.as_test(finding).replace('\n', newline)).collect();
+    tests.retain(|test| !text.contains(test));
+    for test in &tests {
+        text += &format!("{}{newline}{test}", if text.ends_with('\n') { "" } else { newline });
+    }
+    files::write(path, |sink| sink.write_all(text.as_bytes()))?;
+    eprintln!("saved {} in {}", counted(tests.len(), "new test"), path.display());
+    Ok(())
+}
+
+/// The line with which the file at `from` includes the rule file called `name`.
+fn include(name: &str, from: &Path) -> String {
+    let folder = std::path::absolute(from).ok().and_then(|from| from.parent()?.canonicalize().ok());
+    let path = match Path::new(name).canonicalize().ok().zip(folder) {
+        Some((file, folder)) => {
+            let shared =
+                file.components().zip(folder.components()).take_while(|(a, b)| a == b).count();
+            folder
+                .components()
+                .skip(shared)
+                .map(|_| Path::new(".."))
+                .chain(file.iter().skip(shared).map(Path::new))
+                .collect()
+        }
+        None => PathBuf::from(name.strip_prefix("rules/").unwrap_or(name)),
+    };
+    format!(
+        "#include \"{}\"\n",
+        path.display().to_string().replace('\\', "\\\\").replace('"', "\\\"")
+    )
+}
+
+/// A row for each rule: its name, then its text.
+pub(super) fn table(set: &RuleSet, header: &str, rows: &[(RuleId, String)]) -> String {
+    let rows = rows.iter().map(|(rule, text)| (set.pattern(*rule).name.as_str(), text.as_str()));
+    let rows: Vec<_> = [("rule", header)].into_iter().chain(rows).collect();
+    let width = rows.iter().map(|row| row.0.chars().count()).max().unwrap_or(0);
+    rows.iter().map(|(name, text)| format!("{name:width$}  {text}\n")).collect()
+}

@@ -1,0 +1,53 @@
+//! `rewarp fuzz`.
+
+use std::time::{Duration, Instant};
+
+use indicatif::ProgressBar;
+use rewarp_verify::check::Fuzzer;
+
+use super::findings::{self, CheckArgs};
+use super::{Outcome, counted};
+use crate::error::Status;
+use crate::files;
+
+/// Fuzzes a rule set with mutated programs, and with its rules in other orders
+#[derive(clap::Args)]
+pub(super) struct Args {
+    #[command(flatten)]
+    check: CheckArgs,
+    /// How long to go on if nothing is found
+    #[arg(long, value_name = "N", default_value_t = 60)]
+    seconds: u32,
+}
+
+pub(super) fn run(args: &Args) -> Outcome {
+    let rules = args.check.rules.load()?;
+    let generator = rules.generator()?;
+    let set = generator.rules();
+    let mut fuzzer = Fuzzer::new(&generator, args.check.cases(&rules, set)?, args.check.seed);
+    let (start, progress) = (Instant::now(), ProgressBar::new(args.seconds.into()));
+    let mut found = None;
+    while found.is_none()
+        && !fuzzer.firings.is_empty()
+        && start.elapsed() < Duration::from_secs(args.seconds.into())
+    {
+        progress.set_position(start.elapsed().as_secs());
+        found = fuzzer.step();
+    }
+    progress.finish_and_clear();
+    findings::report(&args.check, &rules, set, found.as_slice())?;
+    let rows: Vec<_> =
+        fuzzer.firings.iter().map(|&(rule, firings)| (rule, format!("{firings:>7}"))).collect();
+    let (status, verdict) = match (&found, fuzzer.passed) {
+        (Some(_), _) => (Status::Finding, "found a fault"),
+        (None, 0) => (Status::Undecided, "undecided"),
+        (None, _) => (Status::Fine, "found nothing"),
+    };
+    let (table, programs) =
+        (findings::table(set, "firings", &rows), counted(fuzzer.programs, "program"));
+    files::print(&format!(
+        "{table}{verdict}: rules fired on {programs}, of which {} compared the same (seed {})\n",
+        fuzzer.passed, args.check.seed
+    ))?;
+    Ok(status)
+}

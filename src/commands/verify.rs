@@ -1,0 +1,190 @@
+//! `rewarp verify`.
+
+use std::path::PathBuf;
+
+use indicatif::ProgressBar;
+use rayon::prelude::*;
+use rewarp_ir::Diagnostic;
+use rewarp_verify::Generator;
+use rewarp_verify::check::{self, Case, Finding, RuleId, RuleSet, Tally};
+use rewarp_verify::equiv::Effort;
+
+use super::findings::{self, CheckArgs};
+use super::{Outcome, counted};
+use crate::error::Status;
+use crate::{Error, files};
+
+/// Property-tests rules, on generated programs or the given ones
+#[derive(clap::Args)]
+pub(super) struct Args {
+    #[command(flatten)]
+    check: CheckArgs,
+    /// How many programs each rule has to fire on [default: 1000 on scalars, or 250 others]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    cases: Option<u32>,
+    /// Tests only this rule; may be repeated
+    #[arg(long, value_name = "NAME")]
+    rule: Vec<String>,
+    /// Writes the generated programs on which a rule fired into this folder
+    #[arg(long, value_name = "DIR", conflicts_with = "files")]
+    out_dir: Option<PathBuf>,
+}
+
+pub(super) fn run(args: &Args) -> Outcome {
+    let rules = args.check.rules.load()?;
+    let generator = rules.generator()?;
+    let (set, chosen) = (generator.rules(), chosen(generator.rules(), &args.rule)?);
+    let (tallies, mut found, mut doubts) = match args.check.files.is_empty() {
+        true => (generated(args, &generator, &chosen)?, Vec::new(), Vec::new()),
+        false => given(args, set, args.check.cases(&rules, set)?, &chosen),
+    };
+    found.extend(tallies.iter().flat_map(|tally| &tally.findings).cloned());
+    // The smallest for each rule.
+    found.sort_by_key(|finding| (finding.rules.clone(), finding.ops()));
+    found.dedup_by_key(|finding| finding.rules.clone());
+    findings::report(&args.check, &rules, set, &found)?;
+
+    let mut rows = Vec::new();
+    let [mut refuted, mut undecided] = [0; 2];
+    for (&rule, tally) in chosen.iter().zip(&tallies) {
+        let verdict = if found.iter().any(|finding| finding.rules.contains(&rule)) {
+            refuted += 1;
+            "refuted"
+        } else if tally.passed > 0 {
+            "passed"
+        } else {
+            undecided += 1;
+            doubts.push(doubt(set, rule, tally, args.check.files.is_empty()));
+            if tally.firings == 0 { "undecided: never fired" } else { "undecided" }
+        };
+        rows.push((
+            rule,
+            format!("{:>7}  {:>8}  {:>8}  {verdict}", tally.firings, tally.programs, tally.passed),
+        ));
+    }
+    doubts.iter().for_each(super::show);
+    let (passed, seed) = (chosen.len() - refuted - undecided, args.check.seed);
+    let table = findings::table(set, "firings  programs  compared  verdict", &rows);
+    files::print(&format!(
+        "{table}{}: {passed} passed, {refuted} refuted, {undecided} undecided (seed {seed})\n",
+        counted(chosen.len(), "rule")
+    ))?;
+    Ok(match (found.is_empty(), doubts.is_empty() && !chosen.is_empty()) {
+        (false, _) => Status::Finding,
+        (true, false) => Status::Undecided,
+        (true, true) => Status::Fine,
+    })
+}
+
+fn chosen(set: &RuleSet, names: &[String]) -> Result<Vec<RuleId>, Error> {
+    let mut rules = set.running();
+    let known: Vec<_> = rules.iter().map(|&rule| &set.pattern(rule).name).collect();
+    if let Some(name) = names.iter().find(|name| !known.contains(name)) {
+        return Err(Diagnostic::error(format!("the rules run no pattern `{name}`"))
+            .suggest(name, known)
+            .into());
+    }
+    rules.retain(|&rule| names.is_empty() || names.contains(&set.pattern(rule).name));
+    Ok(rules)
+}
+
+fn generated(args: &Args, generator: &Generator, chosen: &[RuleId]) -> Result<Vec<Tally>, Error> {
+    if let Some(folder) = &args.out_dir {
+        std::fs::create_dir_all(folder)
+            .map_err(|cause| Error::new(format!("cannot create {}: {cause}", folder.display())))?;
+    }
+    let progress = ProgressBar::new(chosen.len() as u64);
+    let test = |(position, &rule): (usize, &RuleId)| {
+        let mut texts = Vec::new();
+        let mut keep = |case: &Case| {
+            texts.extend(args.out_dir.as_ref().map(|folder| (folder, case.module.print())))
+        };
+        let tally = check::verify(
+            generator,
+            rule,
+            args.cases.map(|cases| cases as usize),
+            args.check.seed,
+            &mut keep,
+        );
+        let name = generator
+            .rules()
+            .pattern(rule)
+            .name
+            .replace(|letter: char| !letter.is_alphanumeric(), "_");
+        for (count, (folder, text)) in texts.into_iter().enumerate() {
+            files::write(&folder.join(format!("{position}-{name}-{count}.mlir")), |sink| {
+                sink.write_all(text.as_bytes())
+            })?;
+        }
+        progress.inc(1);
+        Ok(tally)
+    };
+    let tallies = chosen.par_iter().enumerate().with_max_len(1).map(test).collect();
+    progress.finish_and_clear();
+    tallies
+}
+
+/// A tally for each rule, what was found, and a warning for each program that could not be judged.
+fn given(
+    args: &Args,
+    set: &RuleSet,
+    cases: Vec<Case>,
+    chosen: &[RuleId],
+) -> (Vec<Tally>, Vec<Finding>, Vec<Diagnostic>) {
+    let progress = ProgressBar::new(cases.len() as u64);
+    let test = |case: Case| {
+        let case = Case { seed: args.check.seed, effort: Effort::Thorough, ..case };
+        let run = set.run(&case, None);
+        let name = case.module.source().map(|source| source.name().to_owned()).unwrap_or_default();
+        let judged = set.judge(&case, &run).map_err(|fault| set.shrink(set.blame(case, fault)));
+        progress.inc(1);
+        (name, run.fired, judged)
+    };
+    let (mut tallies, mut found, mut doubts) =
+        (vec![Tally::default(); chosen.len()], Vec::new(), Vec::new());
+    for (name, fired, judged) in cases.into_par_iter().with_max_len(1).map(test).collect::<Vec<_>>()
+    {
+        for (rule, tally) in
+            chosen.iter().zip(&mut tallies).filter(|(rule, _)| fired.contains(rule))
+        {
+            tally.programs += 1;
+            tally.firings += fired.iter().filter(|fired| *fired == rule).count();
+            tally.passed += usize::from(matches!(judged, Ok(None)));
+        }
+        match judged {
+            Ok(doubt) => doubts.extend(
+                doubt.map(|reason| Diagnostic::warning(format!("{name} is undecided: {reason}"))),
+            ),
+            Err(finding) => found.push(finding),
+        }
+    }
+    progress.finish_and_clear();
+    (tallies, found, doubts)
+}
+
+/// Why nothing was shown of a rule.
+fn doubt(set: &RuleSet, rule: RuleId, tally: &Tally, was_generated: bool) -> Diagnostic {
+    let (program, pattern) = (set.stages[rule.stage].program, set.pattern(rule));
+    let at = |warning: String, span, label| {
+        Diagnostic::warning(warning).label(program.source(span), span.range(), label)
+    };
+    let never = format!("`{}` never fired", pattern.name);
+    match tally.obstacle {
+        _ if tally.firings > 0 => {
+            let warning = at(
+                format!("`{}` fired, but on no program that could be judged", pattern.name),
+                pattern.span,
+                "",
+            );
+            tally.doubt.iter().fold(warning, Diagnostic::note)
+        }
+        _ if !was_generated => Diagnostic::warning(format!("{never} on these files")),
+        Some(span) => at(never, span, "no program got past this")
+            .note("a `Test` on which it fires, or a `Hint`, shows the generator the way"),
+        None if tally.has_matched => {
+            at(never, pattern.span, "it matched, but each time another rule changed the op first")
+        }
+        None => at(never, pattern.span, "no valid program with this pattern turned up")
+            .note("a `Test` on which it fires shows the generator the way"),
+    }
+}
