@@ -95,7 +95,7 @@ impl Ty {
             (Ty::Op(own), Ty::Op(wanted)) => {
                 own.is_empty() || wanted.is_empty() || own.iter().any(|name| wanted.contains(name))
             }
-            (Ty::Attr(_), Ty::Attr(_)) => true,
+            (Ty::Attr(_), Ty::Attr(_)) | (Ty::Int, Ty::Handle("Affine")) => true,
             (Ty::List(own), Ty::List(wanted)) => own.fits(wanted),
             (Ty::Map(own), Ty::Map(wanted)) => own.0.fits(&wanted.0) && own.1.fits(&wanted.1),
             (Ty::Tuple(own), Ty::Tuple(wanted)) => {
@@ -137,6 +137,7 @@ impl Ty {
                 Ty::Tuple(joined.collect::<Option<_>>()?)
             }
             _ if self.fits(other) => other.clone(),
+            (Ty::Handle("Affine"), Ty::Int) => self.clone(),
             _ => return None,
         })
     }

@@ -23,7 +23,7 @@ impl<'a> Checker<'a> {
             (&ExprKind::Const(Const::Float(float)), _) => {
                 Typed::constant(Const::Float(-float), Ty::Float, span)
             }
-            (_, Ty::Int | Ty::Float) => {
+            (_, Ty::Int | Ty::Float | Ty::Handle("Affine")) => {
                 Typed::new(ExprKind::Negate(Box::new(value.expr)), value.ty, span)
             }
             _ => self.unfit(&value, "cannot be negated"),
@@ -150,6 +150,7 @@ pub(super) fn applies(operator: BinaryOp, ty: &Ty) -> bool {
         Ty::Function(_) => false,
         _ if matches!(operator, Equal | NotEqual) => true,
         Ty::List(_) | Ty::Map(_) | Ty::String if operator == Add => true,
+        Ty::Handle("Affine") => matches!(operator, Add | Subtract | Multiply),
         _ => matches!(operator, Less | LessEqual | Greater | GreaterEqual) && ty.is_ordered(),
     }
 }

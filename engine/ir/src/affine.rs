@@ -3,7 +3,7 @@
 use std::fmt;
 
 /// An operator of an affine expression. `a - b` is `a + b * -1`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 #[allow(missing_docs)]
 pub enum AffineOp {
     Add,

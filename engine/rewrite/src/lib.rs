@@ -8,6 +8,7 @@ mod driver;
 mod eval;
 mod map;
 mod stop;
+mod sum;
 mod val;
 
 use rewarp_dsl::code::Const;

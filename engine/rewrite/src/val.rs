@@ -6,13 +6,12 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use rewarp_dsl::code::{Const, FunctionId};
-use rewarp_ir::{
-    AffineExpr, Attr, Block, InsertPoint, Module, Op, Region, Symbol, Type, Use, Value,
-};
+use rewarp_ir::{Attr, Block, InsertPoint, Module, Op, Region, Symbol, Type, Use, Value};
 use rewarp_layout::Layout;
 
 use crate::Map;
 use crate::stop::{Eval, Stop};
+use crate::sum::Sum;
 
 /// The most elements of a list, and bytes of a string.
 const MAX_LENGTH: usize = 1 << 24;
@@ -39,7 +38,8 @@ pub enum Val {
     Map(Rc<Map>),
     Function(Rc<Closure>),
     Layout(Arc<Layout>),
-    Affine(Rc<AffineExpr>),
+    /// One with unknowns; the others are `Int`s.
+    Affine(Rc<Sum>),
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -133,7 +133,12 @@ impl Val {
             ),
             Val::Function(_) => "a function".to_owned(),
             Val::Layout(layout) => format!("{layout:?}"),
-            Val::Affine(expr) => expr.to_string(),
+            Val::Affine(sum) => sum.show(|variable| {
+                let name = module.value_to_string(variable.value);
+                variable
+                    .dimension
+                    .map_or_else(|| name.clone(), |dimension| format!("size({name}, {dimension})"))
+            }),
         }
     }
 }
@@ -189,7 +194,6 @@ conversions! {
     InsertPoint: Val::Point(x) => *x, x => Val::Point(x);
     Use: Val::Use(op, index) => Use { op: *op, index: *index as usize }, x => Val::Use(x.op, x.index as u32);
     Arc<Layout>: Val::Layout(x) => x.clone(), x => Val::Layout(x);
-    AffineExpr: Val::Affine(x) => (**x).clone(), x => Val::Affine(Rc::new(x));
     usize: Val::Int(x) => usize::try_from(*x).map_err(|_| format!("{x} is negative"))?, x => Val::Int(x as i64);
     u32: Val::Int(x) => u32::try_from(*x).map_err(|_| format!("{x} is out of range"))?, x => Val::Int(x.into());
 }
@@ -224,6 +228,21 @@ impl<'v, T: FromVal<'v>> FromVal<'v> for Vec<T> {
 impl<'v, T: FromVal<'v>> FromVal<'v> for Option<T> {
     fn from_val(value: &'v Val) -> Eval<Self> {
         if value.is_none() { Ok(None) } else { T::from_val(value).map(Some) }
+    }
+}
+
+impl FromVal<'_> for Sum {
+    fn from_val(value: &Val) -> Eval<Sum> {
+        match value {
+            Val::Affine(sum) => Ok((**sum).clone()),
+            _ => value.get::<i64>().map(Sum::from),
+        }
+    }
+}
+
+impl From<Sum> for Val {
+    fn from(sum: Sum) -> Val {
+        sum.as_constant().map_or_else(|| Val::Affine(Rc::new(sum)), Val::Int)
     }
 }
 

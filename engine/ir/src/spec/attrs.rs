@@ -194,7 +194,7 @@ impl EnumSpec {
             EnumStorage::Int(ty) => {
                 return self.cases_in(attr.as_int().filter(|_| attr.ty() == Some(ty))?);
             }
-            EnumStorage::Attr(name) if attr.dialect_name() == Some(name) => attr.params(),
+            _ if attr.dialect_name() == Some(self.name) => attr.params(),
             EnumStorage::Tagged(dialect, _) if attr.dialect_name() == Some(dialect) => {
                 attr.params().get(1..)?
             }

@@ -256,7 +256,7 @@ impl OpSpec {
 
     /// The attribute that records group sizes: `sizes` padded with empty groups, or if there are
     /// none, `count` operands given out from the left.
-    pub(crate) fn segments_attr(&self, sizes: &[usize], count: usize) -> (Symbol, Attr) {
+    pub fn segments_attr(&self, sizes: &[usize], count: usize) -> (Symbol, Attr) {
         (Symbol::new(OPERAND_SEGMENTS), record_sizes(&self.operands, sizes, count))
     }
 

@@ -24,6 +24,7 @@ macro_rules! builtins {
     };
 }
 
+mod affine;
 mod attrs;
 mod choice;
 mod collections;
@@ -49,6 +50,7 @@ const TABLES: &[&[Builtin]] = &[
     attrs::TABLE,
     graph::TABLE,
     edits::TABLE,
+    affine::TABLE,
     layouts::TABLE,
     costs::TABLE,
     choice::TABLE,

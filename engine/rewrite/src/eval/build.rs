@@ -179,6 +179,9 @@ impl Machine<'_> {
             Results::Inferred => {}
         }
         state.attrs = self.op_attrs(written, spec, state.result_types.first().copied())?;
+        if let Some(spec) = spec.filter(|_| !state.segments.is_empty()) {
+            state.attrs.push(spec.segments_attr(&state.segments, state.operands.len()));
+        }
         let mut is_untyped = false;
         if let Results::Inferred = written.results {
             let inferred = spec.and_then(|spec| {
@@ -193,6 +196,11 @@ impl Machine<'_> {
         state.regions = written.regions.len().max(declared);
         let op = self.module.build(state, self.point()?);
         self.untyped.extend(is_untyped.then_some(op));
+        if written.regions.is_empty() {
+            self.module
+                .complete_structured(op)
+                .map_err(|fault| format!("the new `{}` {fault}", written.name))?;
+        }
         for (index, region) in written.regions.iter().enumerate() {
             self.fill_region(
                 self.module.regions(op)[index],

@@ -7,6 +7,7 @@ use rewarp_dsl::code::BinaryOp::{self, *};
 
 use crate::Val;
 use crate::stop::Eval;
+use crate::sum::Sum;
 use crate::val::{check_length, missing};
 
 #[inline]
@@ -29,6 +30,9 @@ pub(crate) fn binary(operator: BinaryOp, left: Val, right: &Val) -> Eval<Val> {
         (In, _, Val::List(items)) => Ok(items.contains(&left).into()),
         (_, &Val::Int(a), &Val::Int(b)) => integers(operator, a, b),
         (_, Val::Float(a), Val::Float(b)) => Ok(floats(operator, a.0, b.0).into()),
+        (_, Val::Affine(_), _) | (_, _, Val::Affine(_)) => {
+            sums(operator, left.get()?, &right.get()?)
+        }
         _ => concatenate(left, right),
     }
 }
@@ -47,6 +51,15 @@ fn integers(operator: BinaryOp, a: i64, b: i64) -> Eval<Val> {
         _ => (Some(a.wrapping_rem(b)), '%'),
     };
     Ok(Val::Int(result.ok_or_else(|| format!("{a} {sign} {b} overflows 64 bits"))?))
+}
+
+fn sums(operator: BinaryOp, a: Sum, b: &Sum) -> Eval<Val> {
+    let result = match operator {
+        Add => a.plus(b, 1),
+        Subtract => a.plus(b, -1),
+        _ => a.apply(rewarp_ir::AffineOp::Mul, b),
+    };
+    Ok(result.ok_or("this overflows 64 bits, or multiplies two unknowns")?.into())
 }
 
 fn floats(operator: BinaryOp, a: f64, b: f64) -> f64 {

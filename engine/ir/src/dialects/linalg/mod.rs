@@ -50,11 +50,25 @@ impl Module {
         let spec = self.spec(op).filter(|spec| spec.formula.is_some())?;
         match self.attr(op, "indexing_maps").filter(|_| spec.attr("indexing_maps").is_some()) {
             Some(maps) => maps.as_array()?.iter().map(|map| map.as_affine_map().cloned()).collect(),
-            None => {
-                let (types, inputs) = (self.types(self.operands(op)), self.operand_group(op, 0)?);
-                default_maps(spec, &types, inputs.len(), self.attrs(op))
-            }
+            None => self.implied_maps(op, spec),
         }
+    }
+
+    /// Is it a structured op whose custom form need not list its maps?
+    #[inline]
+    pub(crate) fn has_implied_maps(&self, op: Op) -> bool {
+        self.spec(op)
+            .filter(|spec| spec.formula.is_some())
+            .is_some_and(|spec| self.implied_maps(op, spec) == self.indexing_maps(op))
+    }
+
+    fn implied_maps(&self, op: Op, spec: &OpSpec) -> Option<Vec<AffineMap>> {
+        default_maps(
+            spec,
+            &self.types(self.operands(op)),
+            self.operand_group(op, 0)?.len(),
+            self.attrs(op),
+        )
     }
 
     /// Gives a new structured op what its custom form would imply: its body, if its region is empty,

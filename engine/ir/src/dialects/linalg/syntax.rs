@@ -150,9 +150,8 @@ fn parse_named(parser: &mut Parser<'_>, draft: &mut Draft) -> Parsed<()> {
 fn print_named(printer: &mut Printer<'_>, op: Op) -> Option<()> {
     let module = printer.module;
     has_implied_body(module, op)?;
-    let (spec, inputs) = (module.spec(op)?, module.operand_group(op, 0)?.len());
-    let defaults = default_maps(spec, &module.types(module.operands(op)), inputs, module.attrs(op));
-    if module.indexing_maps(op) != defaults {
+    let spec = module.spec(op)?;
+    if !module.has_implied_maps(op) {
         printer.text(" indexing_maps = ");
         printer.attr(module.attr(op, "indexing_maps")?, Place::Alone);
     }

@@ -102,6 +102,15 @@ pub(super) const DIRECTIVES: &[Directive] = &[
         },
         print: print_dynamic,
     },
+    // Nothing: an attribute that only generic form shows, and that means nothing.
+    Directive {
+        name: "omit",
+        params: &[Param::Attr],
+        starts: |_| false,
+        parse: |_, _| Ok(()),
+        is_there: |_, _| Some(false),
+        print: |_, _| {},
+    },
     // `<a = 1, b>`: those of the attributes that are not at their default.
     Directive {
         name: "props",
@@ -196,10 +205,14 @@ fn print_arguments(writing: &mut Writing<'_, '_>, of: &Arguments) {
 
 fn parse_bare(reading: &mut Reading<'_, '_>, of: &Arguments) -> Parsed<()> {
     let (field, mut words) = (reading.field(of.indices[0]), Vec::new());
-    let AttrClass::Dialect(name) = field.kind else {
-        return Err(reading
-            .parser
-            .expected("an attribute that is declared with its dialect's name"));
+    let name = match &field.kind {
+        AttrClass::Dialect(name) => *name,
+        AttrClass::Enum(spec) => spec.name,
+        _ => {
+            return Err(reading
+                .parser
+                .expected("an attribute that is declared with its dialect's name"));
+        }
     };
     while words.is_empty() || reading.parser.eat("|") {
         words.push(reading.parser.expect_token(Token::Word, "a word")?);

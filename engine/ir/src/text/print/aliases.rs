@@ -19,7 +19,13 @@ impl Reached {
     fn in_module(module: &Module) -> Reached {
         let mut reached = Reached::default();
         for op in module.walk(module.root()) {
-            reached.attr(module.attr_dictionary(op));
+            if module.has_implied_maps(op) {
+                let written =
+                    module.attrs(op).iter().filter(|entry| !entry.0.ends_with("indexing_maps"));
+                written.for_each(|entry| reached.attr(entry.1));
+            } else {
+                reached.attr(module.attr_dictionary(op));
+            }
             module.results(op).iter().for_each(|&value| reached.ty(module.ty(value)));
             module
                 .nested_blocks(op)
