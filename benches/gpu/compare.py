@@ -11,9 +11,10 @@ import dataclasses
 import json
 import math
 import multiprocessing
+import os
 import statistics
 import sys
-from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures import Future, ProcessPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -22,11 +23,14 @@ import models
 import rewarp.triton
 import torch
 import triton
-from measure import Pair, Result
+from measure import Pair, Result, pair_up
 
 WORKLOADS = [*models.MODELS, "handwritten"]
 WORST_RATIO = 1.05
 STEP_TOLERANCE = 0.02
+
+# The outcome of each model's whole training step, without rules and with them.
+Steps = dict[str, tuple[Future[list[float]], Future[list[float]]]]
 
 # Each workload has a process of its own, so that all compile at once. These are that process's.
 pairs: list[Pair] = []
@@ -34,7 +38,10 @@ pairs: list[Pair] = []
 
 def prepare(workload: str, rules: list[str], dump: Path | None, gpu: Any) -> list[float]:
     outcome, kernels = models.train_step(workload, gpu) if workload in models.MODELS else ([], handwritten.kernels())
-    pairs.extend(Pair(kernel, rules, dump) for kernel in kernels)
+    pairs.extend(pair_up(kernels, rules))
+    if dump is not None:
+        for pair in pairs:
+            pair.save(dump)
     return outcome
 
 
@@ -43,24 +50,30 @@ def measure() -> list[Result]:
 
 
 def step_with_rules(model: str, rules: list[str], gpu: Any) -> list[float]:
-    rewarp.triton.install(rules, replace="remove_layout_conversions")
+    rewarp.triton.install(rules, replace="remove_layout_conversions", strict=True)
     return models.train_step(model, gpu)[0]
 
 
-def run(workloads: list[str], rules: list[str], dump: Path | None) -> tuple[list[Result], bool]:
-    """The kernels' results, and whether whole training steps agree."""
+def run(workloads: list[str], rules: list[str], dump: Path | None) -> tuple[list[Result], Steps]:
     context = multiprocessing.get_context("spawn")
     gpu = context.Manager().Lock()
     processes = {name: ProcessPoolExecutor(1, context) for name in workloads}
     stock = {name: process.submit(prepare, name, rules, dump, gpu) for name, process in processes.items()}
     with ProcessPoolExecutor(len(models.MODELS), context) as pool:
         ours = {name: pool.submit(step_with_rules, name, rules, gpu) for name in workloads if name in models.MODELS}
-    outcomes, agree = {name: future.result() for name, future in stock.items()}, True
-    for name, future in ours.items():
-        for what, a, b in zip(("loss", "gradient norm"), outcomes[name], future.result(), strict=True):
+    for future in stock.values():
+        future.result()
+    results = [result for process in processes.values() for result in process.submit(measure).result()]
+    return results, {name: (stock[name], future) for name, future in ours.items()}
+
+
+def steps_agree(steps: Steps) -> bool:
+    agree = True
+    for name, (stock, ours) in steps.items():
+        for what, a, b in zip(("loss", "gradient norm"), stock.result(), ours.result(), strict=True):
             print(f"{name} {what}: {a:.6g} stock, {b:.6g} with rules")
             agree &= math.isclose(a, b, rel_tol=STEP_TOLERANCE)
-    return [result for process in processes.values() for result in process.submit(measure).result()], agree
+    return agree
 
 
 def ratio(result: Result) -> float:
@@ -102,10 +115,11 @@ def main() -> int:
     parser.add_argument("--rules", nargs="+", default=["triton/layouts"])
     parser.add_argument("--dump", type=Path, metavar="DIR", help="save each kernel's IR, and results.json")
     args = parser.parse_args()
-    results, steps_agree = run(args.only, args.rules, args.dump)
+    os.environ["TRITON_DISABLE_LINE_INFO"] = "1"  # So that equal code gives equal binaries.
+    results, steps = run(args.only, args.rules, args.dump)
     if args.dump:
         (args.dump / "results.json").write_text(json.dumps([dataclasses.asdict(r) for r in results], indent=1))
-    return 0 if report(results, args.only) and steps_agree else 1
+    return 0 if report(results, args.only) & steps_agree(steps) else 1
 
 
 if __name__ == "__main__":

@@ -5,7 +5,9 @@ from __future__ import annotations
 import math
 import shutil
 import statistics
+import threading
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -13,7 +15,6 @@ from typing import Any
 import rewarp.triton
 import torch
 import triton
-from triton.tools.disasm import get_sass
 
 Launch = Callable[..., object]
 
@@ -91,49 +92,69 @@ def microseconds(graph: Any) -> float:
     return float(start.elapsed_time(end)) * 1000
 
 
+@dataclass
+class Binary:
+    launch: Launch
+    files: dict[str, Path]
+    """What Triton made of the kernel, by suffix."""
+
+
+def compile_all(kernels: list[Kernel]) -> list[Binary | None]:
+    """`None` stands for a kernel that the rules cannot handle."""
+    thread = threading.local()
+
+    def compile_one(kernel: Kernel) -> Binary | None:
+        try:
+            launch = kernel.compile()
+        except rewarp.RewarpError as error:
+            print(error)
+            return None
+        return Binary(launch, {Path(name).suffix: Path(path) for name, path in thread.files.items()})
+
+    # Synchronizing gives a thread the CUDA context.
+    with triton.knobs.compilation.scope(), ThreadPoolExecutor(6, initializer=torch.cuda.synchronize) as pool:
+        triton.knobs.compilation.listener = lambda metadata_group, **_: setattr(thread, "files", metadata_group)
+        return list(pool.map(compile_one, kernels))
+
+
+def pair_up(kernels: list[Kernel], rules: list[str]) -> list[Pair]:
+    stock = compile_all(kernels)
+    with rewarp.triton.install(rules, replace="remove_layout_conversions", strict=True):
+        ours = compile_all(kernels)
+    return [Pair(kernel, a, b or a, b is None) for kernel, a, b in zip(kernels, stock, ours, strict=True) if a]
+
+
+@dataclass
 class Pair:
     """A kernel compiled both ways, with the same block sizes and options."""
 
-    def __init__(self, kernel: Kernel, rules: list[str], dump: Path | None) -> None:
-        self.kernel, folder = kernel, dump and dump / kernel.name[:200]
-        self.stock, stock_code = self._compile(folder, "stock")
-        try:
-            with rewarp.triton.install(rules, replace="remove_layout_conversions", strict=True, dump=folder):
-                self.ours, our_code = self._compile(folder, "rewarp")
-            self.fell_back = False
-        except rewarp.RewarpError as error:
-            print(error)
-            self.ours, our_code, self.fell_back = self.stock, stock_code, True
-        self.changed = stock_code != our_code
+    kernel: Kernel
+    stock: Binary
+    ours: Binary
+    fell_back: bool
 
-    def _compile(self, folder: Path | None, side: str) -> tuple[Launch, str]:
-        files: dict[str, str] = {}
-        with triton.knobs.compilation.scope():
-            triton.knobs.compilation.listener = lambda metadata_group, **_: files.update(metadata_group)
-            launch = self.kernel.compile()
-        by_suffix = {Path(name).suffix: Path(path) for name, path in files.items()}
-        if folder is not None:
-            folder.mkdir(parents=True, exist_ok=True)
+    def save(self, dump: Path) -> None:
+        folder = dump / self.kernel.name[:200]
+        folder.mkdir(parents=True, exist_ok=True)
+        for side, binary in (("stock", self.stock), ("rewarp", self.ours)):
             for suffix in (".ttir", ".ttgir", ".json"):
-                shutil.copy(by_suffix[suffix], folder / f"{side}{suffix}")
-        return launch, get_sass(by_suffix[".cubin"].read_bytes())
+                shutil.copy(binary.files[suffix], folder / f"{side}{suffix}")
 
     def measure(self) -> Result:
         arguments = self.kernel.arguments
         stock, ours = copy_of(arguments), copy_of(arguments)
-        self.stock(*stock)
-        self.ours(*ours)
+        self.stock.launch(*stock)
+        self.ours.launch(*ours)
         buffers = [triple for triple in zip(arguments, stock, ours, strict=True) if torch.is_tensor(triple[0])]
         error = max(relative_error(*triple) for triple in buffers)
 
         size = sum(triple[0].nbytes for triple in buffers)
         copies = [stock] + [copy_of(arguments) for _ in range(min(ROTATED_BYTES // size, MOST_COPIES - 1))]
-        lap = microseconds(record(self.stock, copies, len(copies)))
+        lap = microseconds(record(self.stock.launch, copies, len(copies)))
         count = len(copies) * math.ceil(GRAPH_MICROSECONDS / lap)
-        graphs = [record(launch, copies, count) for launch in (self.stock, self.ours, self.ours, self.stock)]
+        graphs = [record(side.launch, copies, count) for side in (self.stock, self.ours, self.ours, self.stock)]
         rounds = [[microseconds(graph) / count for graph in graphs] for _ in range(ROUNDS)]
         a, b, b_again, a_again = (statistics.median(times) for times in zip(*rounds, strict=True))
         noise = max(abs(a_again / a - 1), abs(b_again / b - 1))
-        return Result(
-            self.kernel.name, (a + a_again) / 2, (b + b_again) / 2, noise, self.changed, self.fell_back, error
-        )
+        changed = self.stock.files[".cubin"].read_bytes() != self.ours.files[".cubin"].read_bytes()
+        return Result(self.kernel.name, (a + a_again) / 2, (b + b_again) / 2, noise, changed, self.fell_back, error)

@@ -75,6 +75,9 @@ class _Job:
     def __init__(self, compile_kernel: Callable[..., Any]) -> None:
         self._compile_kernel = compile_kernel
 
+    def __call__(self, *arguments: Any) -> Any:
+        return self._compile_kernel(*arguments)
+
     def __reduce__(self) -> tuple[Any, ...]:
         return functools.partial, (_work, _compiler.active, self._compile_kernel)
 
