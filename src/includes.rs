@@ -37,6 +37,18 @@ const TD_FILES: &[(&str, &str)] = &[
     ("VectorOps.td", "vector"),
 ];
 
+/// How the names end of upstream's files that define no op.
+const TD_SUPPORT: &[&str] = &[
+    "AttrDefs.td",
+    "Attributes.td",
+    "Base.td",
+    "Constraints.td",
+    "Dialect.td",
+    "Interface.td",
+    "Interfaces.td",
+    "Types.td",
+];
+
 /// Looks for an included file beside the one that includes it, then among the built-in ones.
 pub(crate) struct Library;
 
@@ -55,7 +67,9 @@ impl Includes for Library {
 
     fn dialects_of(&self, path: &str) -> Option<Vec<String>> {
         let name = path.rsplit('/').next()?;
-        TD_FILES.iter().find(|known| known.0 == name).map(|known| vec![known.1.to_owned()])
+        let dialect =
+            TD_FILES.iter().find(|known| known.0 == name).map(|known| vec![known.1.to_owned()]);
+        dialect.or_else(|| TD_SUPPORT.iter().any(|end| name.ends_with(end)).then(Vec::new))
     }
 }
 

@@ -85,6 +85,8 @@ pub enum ExprKind {
     Let(Slot, Box<Expr>, Box<Expr>),
     /// An error if it is `none`.
     Required(Box<Expr>),
+    /// An error unless it is `none` or one of these ops.
+    Cast(Box<Expr>, Classes),
     ToFloat(Box<Expr>),
     /// A part of an op or attribute, or `none`.
     Read(Box<Expr>, Access),
@@ -109,7 +111,7 @@ pub enum Codec {
     List(Option<Box<Codec>>),
     /// The name of its case.
     Enum(Arc<EnumSpec>),
-    /// The names of its cases.
+    /// The names of the flags that are set.
     Flags(Arc<EnumSpec>),
 }
 
@@ -172,7 +174,8 @@ pub enum Results {
     Given(Vec<Expr>),
     /// From the op in this slot, which it replaces.
     Inherited(Slot),
-    Inferred,
+    /// From its declaration, or else from the op in this slot, which it will replace.
+    Inferred(Option<Slot>),
 }
 
 #[derive(Clone, Debug)]
@@ -216,6 +219,8 @@ pub enum Stmt {
         op: Expr,
         slot: Slot,
         with: Expr,
+        /// PDLL does not compare the types.
+        is_pdll: bool,
     },
 }
 
@@ -223,6 +228,46 @@ pub enum Stmt {
 pub struct Guard {
     pub condition: Expr,
     pub remark: Option<Expr>,
+}
+
+impl Stmt {
+    /// Visits the statements and expressions of a body, at any depth.
+    pub fn walk<'s>(
+        body: &'s [Stmt],
+        statement: &mut impl FnMut(&'s Stmt),
+        expr: &mut impl FnMut(&'s Expr),
+    ) {
+        let mut pending: Vec<&Stmt> = body.iter().collect();
+        while let Some(next) = pending.pop() {
+            statement(next);
+            let own: Vec<&Expr> = match next {
+                Stmt::Let(_, value)
+                | Stmt::Expr(value)
+                | Stmt::Return(value)
+                | Stmt::Erase(value) => vec![value],
+                Stmt::Assign { path, value, .. } => path.iter().chain([value]).collect(),
+                Stmt::Break | Stmt::Continue => Vec::new(),
+                Stmt::If(arms, otherwise) => {
+                    pending.extend(arms.iter().flat_map(|arm| &arm.1).chain(otherwise));
+                    arms.iter().map(|arm| &arm.0).collect()
+                }
+                Stmt::For(_, head, body) | Stmt::While(head, body) | Stmt::At(head, body) => {
+                    pending.extend(body);
+                    vec![head]
+                }
+                Stmt::Where(guard) => guard.remark.iter().chain([&guard.condition]).collect(),
+                Stmt::Replace { op, with, .. } => vec![op, with],
+            };
+            for whole in own {
+                whole.walk(&mut |part| {
+                    expr(part);
+                    if let ExprKind::BuildOp(op) = &part.kind {
+                        pending.extend(op.regions.iter().flat_map(|region| &region.body));
+                    }
+                });
+            }
+        }
+    }
 }
 
 impl Expr {
@@ -255,6 +300,7 @@ impl Expr {
                 | Negate(a)
                 | Is(a, _)
                 | Required(a)
+                | Cast(a, _)
                 | ToFloat(a)
                 | Read(a, _)
                 | Decode(a, _) => {

@@ -3,6 +3,7 @@
 mod check;
 pub mod code;
 pub mod declare;
+mod lint;
 mod load;
 pub mod matcher;
 mod problem;
@@ -46,7 +47,7 @@ pub struct Environment<'a> {
     pub registry: Registry,
     pub includes: &'a dyn Includes,
     /// Whether to do also what only an author needs: check what nothing uses in built-in files,
-    /// and record [`Program::references`].
+    /// look for rules that cannot fire, and record [`Program::references`].
     pub thorough: bool,
 }
 
@@ -57,6 +58,9 @@ pub fn compile(file: RuleFile, environment: &Environment<'_>) -> (Program, Vec<D
     let (registry, mut diagnostics) = load::declarations(&files, &environment.registry);
     let mut program = check::check(&files, registry, environment, &mut problems);
     program.choices = problems.take_choices();
+    if environment.thorough && problems.errors == 0 {
+        lint::lint(&program, &files, &mut problems);
+    }
     diagnostics.extend(problems.into_diagnostics(&program.sources));
     (program, diagnostics)
 }

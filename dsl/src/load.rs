@@ -36,7 +36,8 @@ pub(crate) struct Loaded {
     pub includes: Vec<(usize, usize)>,
     /// For plain PDLL, the dialects whose `.td` files it includes.
     pub td_dialects: Vec<String>,
-    pub has_syntax_errors: bool,
+    /// Whether it, or a file that it includes, could not be read whole. Any name may be what was lost.
+    pub lacks_names: bool,
     newlines: OnceCell<Vec<usize>>,
 }
 
@@ -99,7 +100,7 @@ impl Loader<'_> {
         let id = self.files.len();
         let (tree, errors) = rewarp_syntax::parse(id as u32, origin.source.text());
         // Errors silence reports of unknown names, but the one at a cursor is wanted.
-        let has_syntax_errors = !errors.is_empty() && !origin.source.text().contains(crate::CURSOR);
+        let lacks_names = !errors.is_empty() && !origin.source.text().contains(crate::CURSOR);
         for error in errors {
             self.problems.error(error.span, error.message);
         }
@@ -109,7 +110,7 @@ impl Loader<'_> {
             tree: ast::File::default(),
             includes,
             td_dialects,
-            has_syntax_errors,
+            lacks_names,
             newlines,
         });
         for (index, item) in tree.items.iter().enumerate() {
@@ -125,9 +126,11 @@ impl Loader<'_> {
                     match self.includes.find(&path.text, &self.files[id].origin) {
                         Ok(found) => {
                             let included = self.add(found, depth + 1);
+                            self.files[id].lacks_names |= self.files[included].lacks_names;
                             self.files[id].includes.push((index, included));
                         }
                         Err(cause) => {
+                            self.files[id].lacks_names = true;
                             _ = self.problems.error(
                                 path.span,
                                 format!("cannot include `{}`: {cause}", path.text),

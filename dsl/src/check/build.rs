@@ -4,29 +4,41 @@ use rewarp_ir::{Attr, AttrField, Symbol};
 use rewarp_syntax::ast::{self, ExprKind as Syntax, Name, OpExpr, Span, TypeKind};
 
 use super::declared::{codec_for, codec_of};
+use super::op_match::shared_groups;
 use super::{Checker, Typed};
-use crate::code::{AttrEntry, BuildOp, BuildRegion, Const, Expr, ExprKind, Results, Slot};
+use crate::code::{AttrEntry, BuildOp, BuildRegion, Const, Expr, ExprKind, Results};
 use crate::ty::Ty;
 
 impl<'a> Checker<'a> {
-    /// `replaced` holds the op whose result types the new one inherits.
-    pub(super) fn build_op(&mut self, op: &'a OpExpr, replaced: Option<Slot>, span: Span) -> Typed {
+    /// `results` says where the result types come from if none are written.
+    pub(super) fn build_op(&mut self, op: &'a OpExpr, mut results: Results, span: Span) -> Typed {
         let classes = self.op_classes(&op.names);
         let ty = classes.op_type();
         let specs = self.specs(&ty);
-        let mut list = |written: &'a [ast::Expr], element: Ty| -> Vec<Expr> {
+        let groups = shared_groups(&specs, |spec| &spec.operands);
+        let written = op.operands.as_deref().unwrap_or_default();
+        let operand = |(position, expr)| {
+            let value = self.expr(expr, None);
+            match matches!(value.ty, Ty::Op(_))
+                && self.takes_first_result(groups, position, written.len())
+            {
+                true => self.convert(value, &Ty::Value),
+                false => self.spliced(value, &Ty::Value),
+            }
+        };
+        let operands = written.iter().enumerate().map(operand).collect();
+        // To PDLL, no types and types that are only declared say the same as no list.
+        let is_open = |types: &[ast::Expr]| {
+            types.is_empty() || types.iter().any(|ty| matches!(ty.kind, Syntax::Declare(..)))
+        };
+        if let Some(types) = op.results.as_ref().filter(|types| !(self.is_pdll() && is_open(types)))
+        {
             let one = |expr| {
                 let value = self.expr(expr, None);
-                self.spliced(value, &element)
+                self.spliced(value, &Ty::Type)
             };
-            written.iter().map(one).collect()
-        };
-        let operands = list(op.operands.as_deref().unwrap_or_default(), Ty::Value);
-        let results = match (&op.results, replaced) {
-            (Some(types), _) => Results::Given(list(types, Ty::Type)),
-            (None, Some(slot)) => Results::Inherited(slot),
-            (None, None) => Results::Inferred,
-        };
+            results = Results::Given(types.iter().map(one).collect());
+        }
         let attrs = self
             .attr_entries(&op.attrs, &Ty::op(), |checker, name| checker.attr_field(&specs, name));
         let regions = op
@@ -76,7 +88,7 @@ impl<'a> Checker<'a> {
                 let expr = match codec {
                     _ if value.ty.fits(&Ty::attr().optional()) => value.expr,
                     Some(codec) => {
-                        self.check_case(&codec, &value);
+                        self.check_case(&codec, &value.expr);
                         self.convert(value, &codec.ty().optional())
                     }
                     None if codec_for(&value.ty).is_some() => value.expr,

@@ -191,11 +191,13 @@ impl<'a> Checker<'a> {
             self.relate(RelationKind::Test { slot, test: Test::Present }, span);
             value = Typed::new(ExprKind::Slot(slot), (*present).clone(), span);
         }
-        let ty = if wanted == Ty::op() && matches!(value.ty, Ty::Op(_)) {
-            value.ty.clone()
-        } else {
-            wanted
-        };
+        let keeps_type = (wanted == Ty::op() && matches!(value.ty, Ty::Op(_)))
+            || self.differs_by_range(&value.ty, &wanted);
+        let ty = if keeps_type { value.ty.clone() } else { wanted };
+        if value.ty.fits(&ty) {
+            // Another op than the one named fails the match, below, and is no error.
+            value.ty = ty.clone();
+        }
         let converted = Typed { expr: self.convert(value, &ty), ty };
         let value = self.settle(converted);
         self.constrain(&value, constraints);

@@ -31,7 +31,7 @@ impl Checker<'_> {
         let sees = |file: &crate::load::Loaded| {
             file.td_dialects.iter().any(|dialect| dialect == name.dialect())
         };
-        let visible = !self.files[self.cx.file].is_pdll() || self.files.iter().any(sees);
+        let visible = !self.is_pdll() || self.files.iter().any(sees);
         visible.then(|| self.program.registry.op(&name)).flatten()
     }
 
@@ -126,7 +126,7 @@ impl Checker<'_> {
 
     fn check_op_name(&mut self, name: &Name) {
         let symbol = self.name_dialect(name);
-        let is_pdll = self.files[self.cx.file].is_pdll();
+        let is_pdll = self.is_pdll();
         if (is_pdll && !self.environment.thorough) || self.program.registry.op(&symbol).is_some() {
             return;
         }

@@ -6,7 +6,7 @@ use rewarp_syntax::ast::{self, ExprKind as Syntax, Span};
 use super::scope::Mode;
 use super::{Checker, Typed};
 use crate::BuiltinKind;
-use crate::code::{BinaryOp, Comprehension, Const, Expr, ExprKind, Fold, Generator};
+use crate::code::{BinaryOp, Comprehension, Const, Expr, ExprKind, Fold, Generator, Results};
 use crate::ty::Ty;
 
 impl<'a> Checker<'a> {
@@ -30,7 +30,7 @@ impl<'a> Checker<'a> {
             Syntax::AttrBuild(name, fields) => self.build_attr(name, fields, span),
             Syntax::Op(op) => match self.cx.mode {
                 Mode::Match => self.match_op(op, span),
-                Mode::Rewrite => self.build_op(op, None, span),
+                Mode::Rewrite => self.build_op(op, Results::Inferred(None), span),
                 Mode::Pure => {
                     let problem = self.error(
                         span,
@@ -109,8 +109,7 @@ impl<'a> Checker<'a> {
     }
 
     fn undefined(&mut self, name: &str, span: Span) {
-        // Its definition may be what has the syntax error.
-        if self.files[self.cx.file].has_syntax_errors {
+        if self.files[self.cx.file].lacks_names {
             return;
         }
         let (fields, functions): (Vec<&crate::BuiltinDecl>, Vec<_>) = self

@@ -27,6 +27,10 @@ impl<'a> Checker<'a> {
             (Ty::Never, _) => return owner,
             (Ty::Tuple(_), _) => tuple_part(&owner.ty, &name.text)
                 .map(|(index, ty)| Self::element(owner.clone(), index, ty)),
+            // To PDLL, `(x)` is a tuple of one.
+            (Ty::Value | Ty::Type | Ty::Attr(_) | Ty::List(_), Ok(0)) if self.is_pdll() => {
+                return owner;
+            }
             (Ty::Op(_), Ok(index)) => self.numbered_result(&owner, index),
             (Ty::Op(_), Err(_)) => {
                 self.declared_part(&owner, name).or_else(|| self.builtin_field(&owner, name))

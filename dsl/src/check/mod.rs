@@ -12,6 +12,7 @@ mod op_match;
 mod operators;
 mod passes;
 mod pattern;
+mod pdll;
 mod scope;
 mod stmt;
 mod tests_and_hints;

@@ -5,7 +5,7 @@ use rewarp_syntax::ast::{self, AttrEntry, ExprKind as Syntax, Name, OpExpr, Span
 
 use super::declared::{codec_for, codec_of};
 use super::{Checker, Typed};
-use crate::code::{Codec, Const, Expr, ExprKind, Slot};
+use crate::code::{BinaryOp, Codec, Const, Expr, ExprKind, Guard, Slot};
 use crate::matcher::schedule::RelationKind;
 use crate::matcher::{Access, Select, Test};
 use crate::ty::Ty;
@@ -30,14 +30,9 @@ impl<'a> Checker<'a> {
             );
         }
         if let Some(operands) = &op.operands {
-            let entries = self.value_entries(operands);
-            self.match_list(
-                slot,
-                Access::Operand,
-                entries,
-                shared_groups(&specs, |spec| &spec.operands),
-                span,
-            );
+            let groups = shared_groups(&specs, |spec| &spec.operands);
+            let entries = self.value_entries(operands, groups);
+            self.match_list(slot, Access::Operand, entries, groups, span);
         }
         for entry in &op.attrs {
             match entry {
@@ -68,9 +63,13 @@ impl<'a> Checker<'a> {
         Typed::new(ExprKind::Slot(slot), ty, span)
     }
 
-    fn value_entries(&mut self, written: &'a [ast::Expr]) -> Vec<Entry> {
+    fn value_entries(
+        &mut self,
+        written: &'a [ast::Expr],
+        groups: Option<&[ValueSpec]>,
+    ) -> Vec<Entry> {
         let mut entries = Vec::new();
-        for expr in written {
+        for (position, expr) in written.iter().enumerate() {
             match &expr.kind {
                 Syntax::Call(callee, arguments) if matches!(&callee.kind, Syntax::Name(name) if name == "either" && self.find_item(name, self.cx.file).is_none()) =>
                 {
@@ -78,14 +77,15 @@ impl<'a> Checker<'a> {
                 }
                 _ => {
                     let value = self.expr(expr, Some(&Ty::Value));
-                    entries.push(self.value_entry(value));
+                    let is_first_result = self.takes_first_result(groups, position, written.len());
+                    entries.push(self.value_entry(value, is_first_result));
                 }
             }
         }
         entries
     }
 
-    fn value_entry(&mut self, value: Typed) -> Entry {
+    fn value_entry(&mut self, value: Typed, is_first_result: bool) -> Entry {
         let has_one_result = |spec: &&OpSpec| {
             matches!(
                 spec.results.as_slice(),
@@ -94,11 +94,15 @@ impl<'a> Checker<'a> {
         };
         let specs = self.specs(&value.ty);
         let is_op = matches!(value.ty.present(), Ty::Op(_));
-        // A trait or a computed op is not PDLL, and so need not follow its rule.
-        let is_pdll_op =
-            is_op && (value.ty.present() != &Ty::op() || self.files[self.cx.file].is_pdll());
-        let is_range = matches!(value.ty.present(), Ty::List(_))
-            || (is_pdll_op && (specs.is_empty() || !specs.iter().all(has_one_result)));
+        let is_all_results = match self.is_pdll() {
+            true => !is_first_result,
+            // A trait or a computed op is not PDLL, and so need not follow its rule.
+            false => {
+                value.ty.present() != &Ty::op()
+                    && (specs.is_empty() || !specs.iter().all(has_one_result))
+            }
+        };
+        let is_range = matches!(value.ty.present(), Ty::List(_)) || (is_op && is_all_results);
         let wanted = if is_range { Ty::list(Ty::Value) } else { Ty::Value };
         Entry {
             value: Typed { expr: self.convert(value, &wanted), ty: wanted },
@@ -152,25 +156,12 @@ impl<'a> Checker<'a> {
         groups: Option<&[ValueSpec]>,
         span: Span,
     ) {
-        let by_group = groups.is_some_and(|groups| groups.len() == entries.len());
+        let by_group =
+            !self.is_pdll() && groups.is_some_and(|groups| groups.len() == entries.len());
         let is_fixed =
             groups.is_some_and(|groups| groups.iter().all(|group| group.arity == Arity::One));
         let first_range = entries.iter().position(|entry| entry.is_range);
         let count = entries.iter().filter(|entry| !entry.is_range).count();
-        if let Some(groups) = groups.filter(|_| !by_group) {
-            let least = groups.iter().filter(|group| group.arity == Arity::One).count();
-            let is_bounded = groups.iter().all(|group| group.arity != Arity::Variadic);
-            if (first_range.is_none() && count < least) || (is_bounded && count > groups.len()) {
-                let names: Vec<_> = groups.iter().map(|group| group.name.as_str()).collect();
-                self.problems.warning(
-                    span,
-                    format!(
-                        "this can never match: the op has ({}), and the pattern lists {count}",
-                        names.join(", ")
-                    ),
-                );
-            }
-        }
         if !by_group && (first_range.is_none() || count > 0) {
             let test = Test::Count { of: side(Select::All), count, exact: first_range.is_none() };
             self.relate(RelationKind::Test { slot: owner, test }, span);
@@ -208,7 +199,17 @@ impl<'a> Checker<'a> {
         let unit = Typed::constant(Const::Attr(Attr::unit()), Ty::attr(), name.span);
         let value = value.map_or(unit, |value| self.expr(value, Some(&Ty::attr())));
         let span = value.span();
-        if value.ty.fits(&Ty::attr()) {
+        let own = Expr {
+            kind: ExprKind::Read(Box::new(Expr { kind: ExprKind::Slot(op), span }), access),
+            span,
+        };
+        if value.ty == Ty::Never.optional() {
+            let condition = Expr {
+                kind: ExprKind::Binary(BinaryOp::Equal, Box::new(own), Box::new(value.expr)),
+                span,
+            };
+            return self.relate(RelationKind::Guard(Guard { condition, remark: None }), span);
+        } else if value.ty.fits(&Ty::attr()) {
             return self.relate_part(op, access, value);
         }
         let Some(codec) =
@@ -217,24 +218,28 @@ impl<'a> Checker<'a> {
             self.unfit(&value, "cannot be an attribute");
             return;
         };
-        self.check_case(&codec, &value);
-        let mut decoded = Expr { kind: ExprKind::Slot(op), span };
-        decoded = Expr { kind: ExprKind::Read(Box::new(decoded), access), span };
+        self.check_case(&codec, &value.expr);
         let value = Typed { expr: self.convert(value, &codec.ty()), ty: codec.ty() };
         let slot = self.variable(value);
-        let value = Expr { kind: ExprKind::Decode(Box::new(decoded), codec), span };
+        let value = Expr { kind: ExprKind::Decode(Box::new(own), codec), span };
         self.relate(RelationKind::Compute { value, to: slot }, span);
         self.relate(RelationKind::Test { slot, test: Test::Present }, span);
     }
 
-    /// Reports a literal that is not a case of its enum.
-    pub(super) fn check_case(&mut self, codec: &Codec, value: &Typed) {
-        if let (Codec::Enum(spec), ExprKind::Const(Const::String(case))) = (codec, &value.expr.kind)
-            && spec.attr_of(case).is_none()
-        {
-            let cases: Vec<_> = spec.cases.iter().map(|case| case.0.as_str()).collect();
-            self.error(value.span(), format!("`{case}` is not one of {}", cases.join(", ")))
-                .suggest(case, &cases);
+    /// Reports a literal, or one in a list, that is not a case of its enum.
+    pub(super) fn check_case(&mut self, codec: &Codec, value: &Expr) {
+        match (codec, &value.kind) {
+            (Codec::Enum(spec) | Codec::Flags(spec), ExprKind::Const(Const::String(case)))
+                if spec.attr_of(case).is_none() =>
+            {
+                let cases: Vec<_> = spec.cases.iter().map(|case| case.0.as_str()).collect();
+                self.error(value.span, format!("`{case}` is not one of {}", cases.join(", ")))
+                    .suggest(case, &cases);
+            }
+            (_, ExprKind::List(items)) => {
+                items.iter().for_each(|item| self.check_case(codec, item))
+            }
+            _ => {}
         }
     }
 
@@ -243,7 +248,7 @@ impl<'a> Checker<'a> {
         let block = self.new_slot();
         self.relate_read(op, Access::Body(index), block, region.span);
         if let Some(arguments) = &region.arguments {
-            let entries = self.value_entries(arguments);
+            let entries = self.value_entries(arguments, None);
             self.match_list(block, Access::Argument, entries, None, region.span);
         }
         match region.body.split_last() {
@@ -261,7 +266,7 @@ impl<'a> Checker<'a> {
 }
 
 /// The declared groups, if the alternatives agree on them.
-fn shared_groups(
+pub(super) fn shared_groups(
     specs: &[&'static OpSpec],
     groups: fn(&OpSpec) -> &Vec<ValueSpec>,
 ) -> Option<&'static [ValueSpec]> {

@@ -98,6 +98,11 @@ impl<'a> Checker<'a> {
                 )
             }
         };
+        for (attr, other) in [(&left, &right), (&right, &left)] {
+            if let (ExprKind::Decode(_, codec), Equal | NotEqual | In) = (&attr.kind, operator) {
+                self.check_case(codec, other);
+            }
+        }
         Typed::new(ExprKind::Binary(operator, Box::new(left), Box::new(right)), ty, span)
     }
 

@@ -171,7 +171,7 @@ impl<'a> Checker<'a> {
             self.refer(name.span, &Ty::Never, Referent::Defined(self.name_span(id)));
             return Some(pattern);
         }
-        if !self.files[file].has_syntax_errors {
+        if !self.files[file].lacks_names {
             let known = self.item_names(file);
             self.error(name.span, format!("there is no pattern or pass `{}`", name.text))
                 .suggest(&name.text, &known);

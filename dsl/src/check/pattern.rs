@@ -31,7 +31,7 @@ impl<'a> Checker<'a> {
             .body
             .split_at(written.body.iter().position(is_change).unwrap_or(written.body.len()));
         matching.iter().for_each(|statement| self.match_statement(statement));
-        let is_whole = !self.files[self.cx.file].has_syntax_errors;
+        let is_whole = !self.files[self.cx.file].lacks_names;
         if let Some(late) = rest.get(1) {
             self.error(late.span, "nothing may follow the statement that starts the rewrite");
         }

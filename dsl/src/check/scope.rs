@@ -94,6 +94,18 @@ impl Local<'_> {
             LocalKind::Constraint(_) => None,
         }
     }
+
+    /// Its slot, if it is an op that does not change and belongs to this frame.
+    pub fn op_slot(&self, frame: usize) -> Option<Slot> {
+        match &self.kind {
+            LocalKind::Narrowed(original, _) => original.op_slot(frame),
+            LocalKind::Variable {
+                value: Typed { expr: Expr { kind: ExprKind::Slot(slot), .. }, ty: Ty::Op(_) },
+                mutable: false,
+            } => Some(*slot).filter(|_| self.frame == frame),
+            _ => None,
+        }
+    }
 }
 
 impl Drop for Local<'_> {
@@ -134,7 +146,7 @@ impl<'a> Checker<'a> {
         let outer = std::mem::replace(&mut self.cx, Context::new(file));
         let errors = self.problems.errors;
         let result = super::with_stack(|| check(self));
-        if errors == self.problems.errors && !self.files[file].has_syntax_errors {
+        if errors == self.problems.errors && !self.files[file].lacks_names {
             self.warn_of_unused_locals();
         }
         self.cx = outer;

@@ -1,18 +1,43 @@
 //! Statements of functions and rewrites.
 
 use rewarp_syntax::ast::{self, BinaryOp, ExprKind as Syntax, FunctionKind, Span, StmtKind};
+use rustc_hash::FxHashMap;
 
 use super::expr::indexed;
 use super::scope::{LocalKind, Mode};
 use super::{Checker, Typed};
-use crate::code::{Binding, Const, Expr, Guard, Slot, Stmt};
+use crate::code::{Binding, Const, Expr, ExprKind, Guard, Results, Slot, Stmt};
 use crate::ty::Ty;
 
 impl<'a> Checker<'a> {
     pub(super) fn statements(&mut self, statements: &'a [ast::Stmt]) -> Vec<Stmt> {
         super::with_stack(|| {
-            statements.iter().filter_map(|statement| self.statement(statement)).collect()
+            let replacements: FxHashMap<_, _> =
+                statements.iter().filter_map(named_replacement).collect();
+            let one = |statement: &'a ast::Stmt| {
+                let mut checked = self.statement(statement)?;
+                self.inherit_early(statement, &mut checked, &replacements);
+                Some(checked)
+            };
+            statements.iter().filter_map(one).collect()
         })
+    }
+
+    /// A new op that will replace another has that one's result types from the start.
+    fn inherit_early(
+        &self,
+        written: &ast::Stmt,
+        checked: &mut Stmt,
+        replacements: &FxHashMap<&str, &str>,
+    ) {
+        if let StmtKind::Let { binding: ast::Binding::Name(name), mutable: false, .. } =
+            &written.kind
+            && let Stmt::Let(_, Expr { kind: ExprKind::BuildOp(new), .. }) = checked
+            && let Results::Inferred(fallback) = &mut new.results
+            && let Some(old) = replacements.get(name.text.as_str()).filter(|&&old| old != name.text)
+        {
+            *fallback = self.find_local(old).and_then(|old| old.op_slot(self.cx.frames.len() - 1));
+        }
     }
 
     pub(super) fn block(&mut self, statements: &'a [ast::Stmt]) -> Vec<Stmt> {
@@ -91,10 +116,19 @@ impl<'a> Checker<'a> {
             StmtKind::Replace { with, .. } => {
                 let slot = self.new_slot();
                 let with = match &with.kind {
-                    Syntax::Op(new) => self.build_op(new, Some(slot), with.span),
+                    // PDL asks the op's dialect first.
+                    Syntax::Op(new) if self.is_pdll() => {
+                        self.build_op(new, Results::Inferred(Some(slot)), with.span)
+                    }
+                    Syntax::Op(new) => self.build_op(new, Results::Inherited(slot), with.span),
                     _ => self.expr(with, None),
                 };
-                Stmt::Replace { op, slot, with: self.spliced(with, &Ty::Value) }
+                Stmt::Replace {
+                    op,
+                    slot,
+                    with: self.spliced(with, &Ty::Value),
+                    is_pdll: self.is_pdll(),
+                }
             }
             StmtKind::Rewrite { body, .. } => Stmt::At(op, self.block(body)),
             _ => Stmt::Erase(op),
@@ -189,7 +223,18 @@ impl<'a> Checker<'a> {
         if adds && !super::operators::applies(BinaryOp::Add, &ty) {
             self.error(place.span, format!("`+=` does not apply to `{ty}`"));
         }
-        Some(Stmt::Assign { slot, path, adds, value: self.expect(value, &ty) })
+        let value = self.expect(value, &ty);
+        Some(match value.kind {
+            // As `+=`, it extends the list in place, where a copy each time would be quadratic.
+            ExprKind::Binary(BinaryOp::Add, own, more)
+                if !adds
+                    && path.is_empty()
+                    && matches!(own.kind, ExprKind::Slot(read) if read == slot) =>
+            {
+                Stmt::Assign { slot, path, adds: true, value: *more }
+            }
+            _ => Stmt::Assign { slot, path, adds, value },
+        })
     }
 
     fn place(&mut self, place: &'a ast::Expr, path: &mut Vec<Expr>) -> Option<(Slot, Ty)> {
@@ -268,6 +313,13 @@ pub(super) fn is_change(statement: &ast::Stmt) -> bool {
         statement.kind,
         StmtKind::Erase { .. } | StmtKind::Replace { .. } | StmtKind::Rewrite { .. }
     )
+}
+
+/// `new` and `old` of `replace old with new`.
+fn named_replacement(statement: &ast::Stmt) -> Option<(&str, &str)> {
+    let StmtKind::Replace { op, with, .. } = &statement.kind else { return None };
+    let (Syntax::Name(old), Syntax::Name(new)) = (&op.kind, &with.kind) else { return None };
+    Some((new, old))
 }
 
 fn loop_jump(statement: &ast::Stmt) -> Option<Stmt> {

@@ -8,7 +8,7 @@ use rewarp_syntax::ast::{self, ItemKind, TypeExpr, TypeKind};
 use super::items::Meaning;
 use super::scope::Mode;
 use super::{Checker, Typed};
-use crate::code::{Const, Expr, ExprKind};
+use crate::code::{Classes, Const, Expr, ExprKind};
 use crate::matcher::{Access, Select};
 use crate::program::Referent;
 use crate::ty::{FunctionTy, HANDLES, Ty};
@@ -87,10 +87,13 @@ impl<'a> Checker<'a> {
             self.refer(span, &ty, Referent::Defined(self.name_span(id)));
             return self.bounded(ty, span);
         }
-        primitive(name).unwrap_or_else(|| {
+        primitive(name).or(self.files[self.cx.file].lacks_names.then_some(Ty::Never)).unwrap_or_else(|| {
             let known = [PRIMITIVES, HANDLES, &self.item_names(self.cx.file)].concat();
-            self.error(span, format!("there is no type or Constraint `{name}`"))
-                .suggest(name, &known);
+            let sees_td = self.files.iter().any(|file| !file.td_dialects.is_empty());
+            let problem = self.error(span, format!("there is no type or Constraint `{name}`")).suggest(name, &known);
+            if sees_td {
+                problem.note("those of `.td` files are native C++; write a test such as `where t is integer;`");
+            }
             Ty::Never
         })
     }
@@ -144,7 +147,11 @@ impl<'a> Checker<'a> {
             *parts = typed.zip(each.iter()).map(|(part, (_, ty))| self.convert(part, ty)).collect();
             return value.expr;
         }
-        if !Self::converts(&value.ty, wanted) {
+        if let Some(range) = self.as_range(&value, wanted) {
+            return range;
+        } else if self.cx.mode == Mode::Rewrite && self.differs_by_range(&value.ty, wanted) {
+            return value.expr;
+        } else if !Self::converts(&value.ty, wanted) {
             return self
                 .fail(value.span(), format!("expected `{wanted}`, found `{}`", value.ty))
                 .expr;
@@ -154,7 +161,15 @@ impl<'a> Checker<'a> {
         }
         match (value.ty.present(), wanted.present(), &value.expr.kind) {
             (Ty::Op(_), Ty::Value, _) => {
-                self.read(value, Access::Result(Select::Only), Ty::Value).expr
+                let select = if self.is_pdll() { Select::At(0) } else { Select::Only };
+                self.read(value, Access::Result(select), Ty::Value).expr
+            }
+            (Ty::Op(own), Ty::Op(names), _)
+                if !names.is_empty()
+                    && (own.is_empty() || own.iter().any(|name| !names.contains(name))) =>
+            {
+                let classes = Classes { names: names.to_vec(), traits: Vec::new() };
+                value.wrap(|op| ExprKind::Cast(op, classes), Ty::Never).expr
             }
             (Ty::Op(_), Ty::List(_), _) => {
                 self.read(value, Access::Result(Select::All), wanted.clone()).expr

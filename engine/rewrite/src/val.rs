@@ -65,6 +65,15 @@ pub struct Closure {
     pub(crate) captured: Vec<Val>,
 }
 
+impl Drop for Closure {
+    // A loop can chain closures to any depth.
+    fn drop(&mut self) {
+        if !self.captured.is_empty() {
+            stacker::maybe_grow(64 << 10, 4 << 20, || self.captured.clear());
+        }
+    }
+}
+
 impl Val {
     pub fn list<T: Into<Val>>(items: impl IntoIterator<Item = T>) -> Val {
         Val::List(Rc::new(items.into_iter().map(Into::into).collect()))

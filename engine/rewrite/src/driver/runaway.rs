@@ -17,6 +17,8 @@ const GENERATIONS_PER_OP: usize = 8;
 /// Rules that multiply ops get nowhere near the last generation before memory is full.
 const BASE_NEW_OPS: usize = 300_000;
 const NEW_OPS_PER_OP: usize = 200;
+/// Nor do rules that lengthen a list of operands.
+const CHANGES_PER_NEW_OP: usize = 16;
 /// The rules that are named are those of this many last firings.
 const REMEMBERED: usize = 256;
 
@@ -26,6 +28,7 @@ pub(super) struct Runaway {
     generations: Vec<u32>,
     last_generation: usize,
     most_ops: usize,
+    changes_left: usize,
     ops_at_start: usize,
     recent: VecDeque<(PatternId, Op)>,
 }
@@ -36,7 +39,9 @@ impl Runaway {
         self.recent.clear();
         self.ops_at_start = module.walk(module.root()).count();
         self.last_generation = BASE_GENERATIONS + GENERATIONS_PER_OP * self.ops_at_start;
-        self.most_ops = module.op_capacity() + BASE_NEW_OPS + NEW_OPS_PER_OP * self.ops_at_start;
+        let new_ops = BASE_NEW_OPS + NEW_OPS_PER_OP * self.ops_at_start;
+        self.most_ops = module.op_capacity() + new_ops;
+        self.changes_left = CHANGES_PER_NEW_OP * new_ops;
     }
 
     /// Notes a firing, and returns whether it is one too many.
@@ -60,7 +65,10 @@ impl Runaway {
             self.recent.pop_front();
         }
         self.recent.push_back((pattern, root));
-        generation as usize > self.last_generation || module.op_capacity() > self.most_ops
+        self.changes_left = self.changes_left.saturating_sub(module.changes_since(start).len());
+        generation as usize > self.last_generation
+            || self.changes_left == 0
+            || module.op_capacity() > self.most_ops
     }
 
     pub fn failure(&self, program: &Program, module: &Module, firings: u64) -> Box<Failure> {
@@ -69,7 +77,8 @@ impl Runaway {
         patterns.dedup();
         let names: Vec<String> =
             patterns.iter().map(|&id| format!("`{}`", program.patterns[id].name)).collect();
-        let grows = module.walk(module.root()).count() > 2 * self.ops_at_start + REMEMBERED;
+        let grows = self.changes_left == 0
+            || module.walk(module.root()).count() > 2 * self.ops_at_start + REMEMBERED;
         let what = match (names.len(), grows) {
             (1, true) => "grows the IR without end",
             (1, false) => "fires again on its own result",

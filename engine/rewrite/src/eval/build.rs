@@ -75,7 +75,13 @@ impl Machine<'_> {
         Ok(())
     }
 
-    pub(super) fn replace(&mut self, op: &Expr, slot: Slot, with: &Expr) -> Eval<()> {
+    pub(super) fn replace(
+        &mut self,
+        op: &Expr,
+        slot: Slot,
+        with: &Expr,
+        is_pdll: bool,
+    ) -> Eval<()> {
         let old: Op = self.eval(op)?.get()?;
         self.set(slot, old.into());
         let outer = std::mem::replace(&mut self.origin, old);
@@ -100,7 +106,7 @@ impl Machine<'_> {
         for (&result, &value) in results.iter().zip(&values) {
             let (before, after) = (self.module.ty(result), self.module.ty(value));
             // PDLL leaves it to the users' verifiers, which undeclared ops lack.
-            if before != after && !self.program.source(with.span).name().ends_with(".pdll") {
+            if before != after && !is_pdll {
                 let [before, after] = [before, after].map(|ty| self.module.type_to_string(ty));
                 return Err(format!(
                     "a value of type {before} is replaced with one of type {after}"
@@ -170,25 +176,26 @@ impl Machine<'_> {
                 .eval_all(types)?
                 .iter()
                 .for_each(|ty| splice_types(ty, &mut state.result_types)),
-            Results::Inherited(slot) => state.result_types.extend(
+            Results::Inherited(slot) | Results::Inferred(Some(slot)) => state.result_types.extend(
                 self.module
                     .results(self.slot(*slot).get()?)
                     .iter()
                     .map(|&result| self.module.ty(result)),
             ),
-            Results::Inferred => {}
+            Results::Inferred(None) => {}
         }
         state.attrs = self.op_attrs(written, spec, state.result_types.first().copied())?;
         if let Some(spec) = spec.filter(|_| !state.segments.is_empty()) {
             state.attrs.push(spec.segments_attr(&state.segments, state.operands.len()));
         }
         let mut is_untyped = false;
-        if let Results::Inferred = written.results {
-            let inferred = spec.and_then(|spec| {
+        if let Results::Inferred(fallback) = written.results {
+            match spec.and_then(|spec| {
                 spec.infer_results(&self.module.types(&state.operands), &state.attrs)
-            });
-            is_untyped = inferred.is_none();
-            state.result_types.extend(inferred.into_iter().flatten());
+            }) {
+                Some(inferred) => state.result_types = inferred.into_iter().collect(),
+                None => is_untyped = fallback.is_none(),
+            }
         }
         let declared = spec.map_or(0, |spec| {
             spec.regions.iter().filter(|region| region.arity != Arity::Variadic).count()

@@ -1,7 +1,7 @@
 //! Attributes as plain values, and back.
 
 use rewarp_dsl::code::Codec;
-use rewarp_ir::{Attr, AttrClass, AttrKind, FloatKind, Type};
+use rewarp_ir::{Attr, AttrClass, AttrKind, EnumSpec, FloatKind, Symbol, Type};
 
 use crate::Val;
 use crate::stop::Eval;
@@ -25,8 +25,18 @@ pub(crate) fn decode(attr: Option<Attr>, codec: &Codec) -> Val {
             .map(|items| Val::list(items.iter().map(|&attr| decode(Some(attr), item))))
             .into(),
         Codec::Enum(spec) => spec.case_of(attr).into(),
-        Codec::Flags(spec) => spec.cases_of(attr).into(),
+        Codec::Flags(spec) => spec.cases_of(attr).map(|written| flags(spec, &written)).into(),
     }
+}
+
+/// Every flag that is set, those that a name such as `fast` stands for included.
+fn flags(spec: &EnumSpec, written: &[Symbol]) -> Val {
+    let set = spec
+        .cases
+        .iter()
+        .filter(|case| written.contains(&case.0))
+        .fold(0, |set, case| set | case.1);
+    Val::list(spec.cases.iter().filter(|case| case.1 != 0 && case.1 & !set == 0).map(|case| case.0))
 }
 
 /// `None` for a number that an `Int` cannot hold.

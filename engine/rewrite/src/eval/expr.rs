@@ -59,11 +59,15 @@ impl Machine<'_> {
                 let start = self.push_arguments(arguments)?;
                 return self.invoke_value(&function, start).map_err(called);
             }
-            ExprKind::Builtin(index, arguments) => return self.call_builtin(*index, arguments),
+            ExprKind::Builtin(index, arguments) => {
+                return self.call_builtin(*index, arguments).inspect(|made| self.charge(made));
+            }
             ExprKind::List(parts) => Val::List(Rc::new(self.eval_all(parts)?)),
             ExprKind::Map(entries) => return self.map_literal(entries),
             ExprKind::Comprehension(comprehension) => return self.comprehension(comprehension),
-            ExprKind::Element(tuple, index) => self.eval(tuple)?.get::<&[Val]>()?[*index].clone(),
+            ExprKind::Element(tuple, index) => {
+                self.eval(tuple)?.get::<&[Val]>()?.get(*index).ok_or_else(missing)?.clone()
+            }
             ExprKind::Index(collection, index) => {
                 match (&self.eval(collection)?, &self.eval(index)?) {
                     (Val::Map(map), key) => map.get(key).into(),
@@ -74,7 +78,9 @@ impl Machine<'_> {
                 }
             }
             ExprKind::Slice(list, from, to) => {
-                return self.slice(list, from.as_deref(), to.as_deref());
+                return self
+                    .slice(list, from.as_deref(), to.as_deref())
+                    .inspect(|made| self.charge(made));
             }
             ExprKind::Not(operand) => (!self.test(operand)?).into(),
             ExprKind::Negate(operand) => match self.eval(operand)? {
@@ -92,7 +98,10 @@ impl Machine<'_> {
                 value => value,
             },
             ExprKind::Binary(operator, left, right) => {
-                return operators::binary(*operator, self.eval(left)?, &self.eval(right)?);
+                let (left, right) = (self.eval(left)?, self.eval(right)?);
+                self.charge(&left);
+                self.charge(&right);
+                return operators::binary(*operator, left, &right);
             }
             ExprKind::Is(subject, classes) => {
                 let subject = self.eval(subject)?;
@@ -109,6 +118,18 @@ impl Machine<'_> {
             }
             ExprKind::Required(value) => match self.eval(value)? {
                 Val::None => return Err(self.absent(value)),
+                value => value,
+            },
+            ExprKind::Cast(value, classes) => match self.eval(value)? {
+                Val::Op(op) if !classes.names.contains(&self.module.name(op)) => {
+                    let wanted: Vec<_> = classes.names.iter().map(|name| name.as_str()).collect();
+                    return Err(format!(
+                        "expected `Op<{}>`, found `{}`",
+                        wanted.join(" | "),
+                        self.module.name(op)
+                    )
+                    .into());
+                }
                 value => value,
             },
             ExprKind::ToFloat(value) => {

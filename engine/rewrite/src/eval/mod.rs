@@ -30,6 +30,7 @@ use crate::{Settings, Val};
 /// The calls and loop rounds that one attempt of a rule may take: this many, and more for each op.
 const BASE_FUEL: u64 = 5_000_000;
 const FUEL_PER_OP: u64 = 20_000;
+const ELEMENTS_PER_FUEL: usize = 16;
 
 type Arguments = SmallVec<[Val; 4]>;
 
@@ -121,6 +122,17 @@ impl<'a> Machine<'a> {
             .checked_sub(1)
             .ok_or("this seems never to end: it has run for millions of steps")?;
         Ok(())
+    }
+
+    /// Takes fuel for work on a long list or string, so that an endless loop that grows one ends soon.
+    #[inline]
+    fn charge(&mut self, value: &Val) {
+        let cost = match value {
+            Val::List(items) => items.len() / ELEMENTS_PER_FUEL,
+            Val::String(text) => text.len() / ELEMENTS_PER_FUEL,
+            _ => return,
+        };
+        self.fuel = self.fuel.saturating_sub(cost as u64);
     }
 
     #[inline]

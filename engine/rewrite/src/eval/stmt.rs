@@ -72,8 +72,8 @@ impl Machine<'_> {
                 let erased = self.eval(op)?.get();
                 erased.and_then(|erased| self.erase(erased)).map_err(|stop| stop.at(op.span))?;
             }
-            Stmt::Replace { op, slot, with } => {
-                self.replace(op, *slot, with).map_err(|stop| stop.at(with.span))?
+            Stmt::Replace { op, slot, with, is_pdll } => {
+                self.replace(op, *slot, with, *is_pdll).map_err(|stop| stop.at(with.span))?
             }
         }
         Ok(Flow::Next)
@@ -130,6 +130,9 @@ impl Machine<'_> {
     fn assign(&mut self, slot: Slot, path: &[Expr], adds: bool, value: &Expr) -> Eval<()> {
         let keys: Arguments = path.iter().map(|key| self.eval(key)).collect::<Eval<_>>()?;
         let value = self.eval(value)?;
+        if let Val::String(_) = self.slot(slot) {
+            self.charge(&self.slot(slot).clone());
+        }
         let mut place = &mut self.stack[self.base + slot];
         for key in &keys {
             place = match place {
