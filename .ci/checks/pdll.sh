@@ -1,0 +1,6 @@
+#!/usr/bin/env bash
+# `.pdll` files against LLVM: the corpus and 25 generated rule sets, or 200 with `--all`.
+# It needs MLIR's .td files, from libmlir-22-dev.
+set -euo pipefail
+
+"$PY39" tests/oracles/pdll/differential.py "$@"
