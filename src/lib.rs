@@ -21,6 +21,7 @@
 
 #![warn(missing_docs)]
 
+mod bill;
 #[doc(hidden)]
 pub mod builtin;
 mod checking;

@@ -3,9 +3,12 @@
 use std::io::IsTerminal;
 use std::path::PathBuf;
 
+use rewarp_ir::Module;
+
 use super::{Outcome, RuleArgs, counted};
+use crate::bill::PRICING;
 use crate::error::Status;
-use crate::explain::{self, Focus, Rule, Step, Trace, Unfired};
+use crate::explain::{self, Focus, Meter, Rule, Step, Trace, Unfired};
 use crate::files::{self, STANDARD};
 use crate::{Error, Rules};
 
@@ -29,19 +32,37 @@ pub(super) struct Args {
     /// Stops after this many firings
     #[arg(long, value_name = "N")]
     max_rewrites: Option<u64>,
+    /// Writes a web page that steps through the firings, in place of the text
+    #[arg(long, value_name = "OUT")]
+    html: Option<PathBuf>,
 }
 
 pub(super) fn run(args: &Args) -> Outcome {
     if args.rules.rules.is_empty() {
         return Err(Error::new("there is nothing to explain without `--rules`"));
     }
-    let rules = Rules { max_rewrites: args.max_rewrites, ..args.rules.load()? };
+    let pricing = args.html.as_ref().map(|_| PRICING);
+    let rules =
+        Rules { max_rewrites: args.max_rewrites, ..args.rules.load_with(pricing.as_slice())? };
     let source = files::read(&args.file)?;
     let mut module = rules.parse(&source, 0..source.text().len())?;
     let focus = Focus { rule: args.rule.clone(), line: args.at };
-    let trace = explain::trace(&rules, &mut module, &focus, &mut |_, _| {})?;
-    let color = std::io::stdout().is_terminal() && std::env::var_os("NO_COLOR").is_none();
-    files::print(&text(&trace, source.name(), color))?;
+    let mut meter = args.html.as_ref().map(|_| Meter::start(&rules, &module));
+    let mut watch =
+        |module: &Module, _: &Step| meter.iter_mut().for_each(|meter| meter.step(module));
+    let trace = explain::trace(&rules, &mut module, &focus, &mut watch)?;
+    if let Some((path, mut meter)) = args.html.as_ref().zip(meter) {
+        meter.finish(&module);
+        let unfired = trace.unfired.iter().map(|rule| match rule.candidates {
+            0 => untried_text(rule),
+            _ => miss_text(rule, false),
+        });
+        let page = explain::page(&trace, &meter, source.name(), &Vec::from_iter(unfired));
+        files::write(path, |sink| sink.write_all(page.as_bytes()))?;
+    } else {
+        let color = std::io::stdout().is_terminal() && std::env::var_os("NO_COLOR").is_none();
+        files::print(&text(&trace, source.name(), color))?;
+    }
     trace.remarks.iter().for_each(super::show);
     trace.failure.map_or(Ok(Status::Fine), Err)
 }
@@ -77,7 +98,7 @@ fn step_text(step: &Step, input: &str, color: bool) -> String {
     let mut text = format!("Step {}: {}{at}\n", step.number, title(&step.rule));
     for (lines, sign, hue) in [(&step.removed, '-', "\x1b[31m"), (&step.added, '+', "\x1b[32m")] {
         let (on, off) = if color { (hue, "\x1b[0m") } else { ("", "") };
-        text.extend(lines.iter().map(|line| format!("{on}{sign} {line}{off}\n")));
+        text.extend(lines.iter().map(|line| format!("{on}{sign} {}{off}\n", line.text)));
     }
     text
 }

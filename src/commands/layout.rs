@@ -110,7 +110,7 @@ fn to_json(layout: &Layout, conversion: Option<(&dyn Target, Cost)>) -> Value {
     if let Some((target, cost)) = conversion {
         object["target"] = json!(target.hardware().name);
         object["kind"] = json!(cost.kind().name());
-        object["ns"] = json!(super::rounded(cost.ns));
+        object["ns"] = json!(crate::bill::rounded(cost.ns));
         counts(&cost).into_iter().for_each(|(name, count)| object[name] = json!(count));
     }
     object

@@ -126,11 +126,6 @@ fn flag_shared_memory(what: &str, bytes: u64, target: &dyn Target) {
     }
 }
 
-/// A time, to the hundredth that JSON shows.
-fn rounded(ns: f64) -> f64 {
-    (ns * 100.0).round() / 100.0
-}
-
 /// `1 error`, `2 errors`.
 fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })

@@ -1,11 +1,14 @@
 //! The lines that a firing changed, in time that grows with the change and not with the module.
 
-use rewarp_ir::{Change, Checkpoint, Module, Op};
+use rewarp_ir::{Change, Checkpoint, Module, Op, Type};
+
+use super::OpLine;
 
 #[derive(Clone, PartialEq)]
 struct Line {
     text: String,
     depth: usize,
+    conversion: Option<(Type, Type)>,
 }
 
 /// The text of each op when it was last seen.
@@ -15,7 +18,7 @@ pub(super) struct Shadow {
 }
 
 /// Ops with their indented text.
-pub(super) type Side = Vec<(Op, String)>;
+pub(super) type Side = Vec<(Op, OpLine)>;
 
 impl Shadow {
     pub fn of(module: &Module) -> Shadow {
@@ -40,15 +43,26 @@ impl Shadow {
         removed.sort_by_key(|&(op, _)| (module.span(op).map(|span| span.start), op));
         added.sort_by(|a, b| module.text_order(a.0, b.0));
         let margin = removed.iter().chain(&added).map(|(_, line)| line.depth).min().unwrap_or(0);
-        let indented = |(op, line): (Op, Line)| (op, "  ".repeat(line.depth - margin) + &line.text);
+        let indented = |(op, line): (Op, Line)| {
+            let text = "  ".repeat(line.depth - margin) + &line.text;
+            (op, OpLine { text, conversion: line.conversion })
+        };
         (removed.into_iter().map(indented).collect(), added.into_iter().map(indented).collect())
     }
 }
 
 fn line(module: &Module, op: Op) -> Option<Line> {
-    module
-        .is_live(op)
-        .then(|| Line { text: module.op_summary(op), depth: module.ancestors(op).count() })
+    module.is_live(op).then(|| Line {
+        text: module.op_summary(op),
+        depth: module.ancestors(op).count(),
+        conversion: conversion(module, op),
+    })
+}
+
+fn conversion(module: &Module, op: Op) -> Option<(Type, Type)> {
+    let (&[operand], &[result]) = (module.operands(op), module.results(op)) else { return None };
+    let (from, to) = (module.ty(operand), module.ty(result));
+    (module.name(op) == "ttg.convert_layout").then_some((from, to))
 }
 
 /// Each op whose text may differ, and whether it has a new place.

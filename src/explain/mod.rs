@@ -1,6 +1,7 @@
 //! Watches a run, and gathers its [`Trace`].
 
 mod diff;
+mod page;
 mod reason;
 mod trace;
 
@@ -12,7 +13,8 @@ use rewarp_dsl::program::{Pattern, PatternId, Phase, PhaseKind};
 use rewarp_ir::{Diagnostic, Module, Op};
 use rewarp_rewrite::{Firing, Machine, Observer, Outcome};
 
-pub(crate) use trace::{Rule, Step, Trace, Unfired};
+pub(crate) use page::{Meter, page};
+pub(crate) use trace::{OpLine, Rule, Step, Trace, Unfired};
 
 use crate::{Error, Rules};
 use diff::Shadow;

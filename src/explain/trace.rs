@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use rewarp_ir::{Diagnostic, Source};
+use rewarp_ir::{Diagnostic, Source, Type};
 
 use crate::Error;
 
@@ -34,9 +34,15 @@ pub(crate) struct Step {
     /// The line of the input that the root op is on, or came from.
     pub line: Option<usize>,
     /// The ops that went or changed, as they were: one indented line each.
-    pub removed: Vec<String>,
+    pub removed: Vec<OpLine>,
     /// The ops that came or changed, as they are.
-    pub added: Vec<String>,
+    pub added: Vec<OpLine>,
+}
+
+pub(crate) struct OpLine {
+    pub text: String,
+    /// The types of its operand and its result, if it converts a layout.
+    pub conversion: Option<(Type, Type)>,
 }
 
 pub(crate) struct Unfired {

@@ -1,6 +1,5 @@
 //! `rewarp cost`.
 
-mod bill;
 mod tables;
 
 use std::path::{Path, PathBuf};
@@ -10,9 +9,9 @@ use rayon::prelude::*;
 use serde_json::{Value, json};
 
 use super::{Outcome, RuleArgs};
+use crate::bill::{Bill, PRICING};
 use crate::error::Status;
 use crate::{Error, Rules, files};
-use bill::{Bill, PRICING};
 
 /// In a folder, the files that have layouts.
 const EXTENSION: &str = "ttgir";

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::Kernel;
-use super::bill::Sum;
+use crate::bill::Sum;
 use crate::commands::counted;
 
 const HEADS: [&str; 5] = ["ns", "share", "conversions", "barriers", "shared bytes"];

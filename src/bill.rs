@@ -7,7 +7,6 @@ use rewarp_layout::Target;
 use rewarp_rewrite::{Machine, Val};
 use serde_json::{Value, json};
 
-use crate::commands::rounded;
 use crate::{Error, Rules};
 
 pub const PRICING: &str = "lib/pricing";
@@ -121,6 +120,11 @@ impl Sum {
             "shared_bytes": self.shared_bytes,
         })
     }
+}
+
+/// A time, to the hundredth that JSON shows.
+pub fn rounded(ns: f64) -> f64 {
+    (ns * 100.0).round() / 100.0
 }
 
 fn count(value: &Val) -> u64 {

@@ -1,0 +1,3 @@
+vim.filetype.add({ extension = { rw = "rewarp" } })
+vim.lsp.config("rewarp", { cmd = { "rewarp", "lsp" }, filetypes = { "rewarp" } })
+vim.lsp.enable("rewarp")
