@@ -75,7 +75,7 @@ fn manual(program: &Program) -> String {
         section(
             &mut text,
             "Phases",
-            program.phases.iter().map(|phase| phase_text(phase, 1)).collect(),
+            program.phases.iter().map(|phase| phase_text(program, phase, 1)).collect(),
         );
         let patterns = program.patterns.iter().enumerate().filter(|(id, _)| run.contains(id));
         let rules = patterns.map(|(_, pattern)| {
@@ -101,13 +101,20 @@ fn described(head: &str, doc: &str) -> String {
     format!("  {head}\n{}", lines.collect::<String>())
 }
 
-fn phase_text(phase: &Phase, depth: usize) -> String {
+fn phase_text(program: &Program, phase: &Phase, depth: usize) -> String {
     let indent = "  ".repeat(depth);
     match &phase.kind {
         PhaseKind::Repeat(phases) => {
-            let inner: String = phases.iter().map(|phase| phase_text(phase, depth + 1)).collect();
+            let inner: String =
+                phases.iter().map(|phase| phase_text(program, phase, depth + 1)).collect();
             format!("{indent}repeat\n{inner}")
         }
-        _ => format!("{indent}{}\n", phase.label),
+        // A file without a pass has a phase that is written nowhere.
+        _ if phase.label == "greedy" => format!("{indent}{}\n", phase.label),
+        _ => {
+            let words =
+                Vec::from_iter(program.text(phase.span).trim_end_matches(';').split_whitespace());
+            format!("{indent}{}\n", words.join(" "))
+        }
     }
 }

@@ -38,7 +38,7 @@ fn rules_documents_a_pack() {
         /// Drops it.\n///\n/// Always.\nPattern Drop => erase op<a.b> where helper() > 0;\n\
         Pass Tidy { repeat { once Drop; } cse; }";
     let manual = "Tidies.\n\nOptions, for --set NAME=VALUE:\n  most: Int = 4\n      How many.\n\n\
-        Phases:\n  repeat\n    Tidy: once Drop\n  Tidy: cse\n\n\
+        Phases:\n  repeat\n    once Drop\n  cse\n\n\
         Rules:\n  Drop\n      Drops it.\n\n      Always.\n";
     assert_eq!(Sandbox::with(&[("p.rw", pack)]).run(&["rules", "p.rw"]).exits(0).stdout, manual);
 }

@@ -6,7 +6,7 @@
 use std::ops::Range;
 
 use rewarp_syntax::token::Token::{
-    Arrow, AttrsOpen, BracketOpen, Colon, Comma, FatArrow, Keyword, ParenOpen, Semicolon,
+    Arrow, AttrsOpen, BracketOpen, Colon, Comma, FatArrow, ParenClose, ParenOpen, Semicolon,
 };
 
 use crate::page::{INDENT, Page, Place};
@@ -92,10 +92,7 @@ impl Layout<'_, '_> {
             }
             _ => {
                 self.page.break_before(at, indent + step, Place::Start);
-                let leads = matches!(self.pieces[at].token, Keyword("with" | "where" | "else"));
-                let is_guard =
-                    self.pieces[at].token == Keyword("if") && self.pieces.ends_operand(at - 1);
-                self.run(value, tail, if leads || is_guard { INDENT } else { 0 });
+                self.run(value, tail, if self.pieces.is_linking_word(at) { INDENT } else { 0 });
             }
         }
     }
@@ -117,7 +114,8 @@ impl Layout<'_, '_> {
         let (pieces, hanging) = (self.pieces, self.page.indent + step);
         // One break before an op's results or attributes is neater than an open bracket.
         let neat = pieces.find(&range, &[Arrow, AttrsOpen]).into_iter().rfind(|&at| {
-            self.page.fits(&(range.start..at), 0)
+            (pieces[at].token == Arrow || pieces[at - 1].token == ParenClose)
+                && self.page.fits(&(range.start..at), 0)
                 && self.page.fits_at(hanging, &(at..range.end), tail)
         });
         if let Some(at) = neat {

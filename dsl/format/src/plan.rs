@@ -118,9 +118,14 @@ impl Pieces<'_> {
         match self.plan(range) {
             Plan::Bracket(open) => Some(open),
             Plan::Blocks(braces) => braces.first().copied(),
-            Plan::Attach(at) => self.opening(&(at..range.end)),
+            Plan::Attach(at) if !self.is_linking_word(at) => self.opening(&(at..range.end)),
             _ => None,
         }
+    }
+
+    /// Whether a keyword joins two parts of a statement, as `with` does, and so leads its own line.
+    pub fn is_linking_word(&self, at: usize) -> bool {
+        matches!(self[at].token, Keyword(_)) && self.ends_operand(at - 1)
     }
 
     fn blocks(&self, range: &Range<usize>) -> Option<Plan> {
@@ -155,7 +160,10 @@ impl Pieces<'_> {
             }
             Keyword("where") => first(&[Keyword("else")]),
             Keyword("if" | "else") if conditional => None,
-            _ => after(&[Assign, PlusAssign, FatArrow]),
+            _ => after(&[Assign, PlusAssign, FatArrow]).map(|value| {
+                let is_function = names_function(self[value].token);
+                after(&[FatArrow]).filter(|_| is_function).unwrap_or(value)
+            }),
         };
         (value.map(Plan::Attach))
             .or_else(|| find(&[Keyword("else")]).map(Plan::Stack))
@@ -163,7 +171,9 @@ impl Pieces<'_> {
             .or_else(|| commas.map(Plan::Fill))
             .or_else(|| {
                 let guard = first(&[Keyword("if"), Keyword("from")]);
-                guard.filter(|&at| self[at - 1].token != Keyword("else")).map(Plan::Attach)
+                guard
+                    .filter(|&at| self.is_linking_word(at) && first(&[And, Or]).is_none())
+                    .map(Plan::Attach)
             })
     }
 
@@ -182,6 +192,7 @@ impl Pieces<'_> {
             match found[..] {
                 [] => {}
                 [only] if level >= 2 => return Some(Plan::Attach(only)),
+                _ if matches!(operators[0], Plus | Star) => return Some(Plan::Fill(found)),
                 _ => return Some(Plan::Stack(found)),
             }
         }
