@@ -119,6 +119,9 @@ impl Attempt<'_> {
     fn complaint(&self, step: &StepKind, miss: &Miss) -> (String, Option<Op>) {
         let slot = |slot: usize| &miss.slots[slot];
         let near = |value: &Val| value.nearest_op(self.module);
+        let differs = |known| {
+            format!("this is {}, and has to be {}", self.show(&miss.found), self.show(known))
+        };
         match step {
             StepKind::Test { slot: tested, test } => {
                 (self.failed_test(slot(*tested), test), near(slot(*tested)))
@@ -126,13 +129,10 @@ impl Attempt<'_> {
             StepKind::Read { from, access, .. } if miss.found.is_none() => {
                 (self.lacks(slot(*from), *access), near(slot(*from)))
             }
-            StepKind::Read { to: Sink::Compare(known), .. }
-            | StepKind::Compute { to: Sink::Compare(known), .. } => {
-                let (found, known) = (self.show(&miss.found), self.show(slot(*known)));
-                let from =
-                    if let StepKind::Read { from, .. } = step { near(slot(*from)) } else { None };
-                (format!("{found} and {known} would have to be the same"), from)
+            StepKind::Read { from, to: Sink::Compare(known), .. } => {
+                (differs(slot(*known)), near(slot(*from)))
             }
+            StepKind::Compute { to: Sink::Compare(known), .. } => (differs(slot(*known)), None),
             StepKind::Either { from, .. } => {
                 let [a, b] = from.map(|from| self.show(slot(from)));
                 (format!("{a} and {b} fit in neither order"), None)
@@ -151,7 +151,7 @@ impl Attempt<'_> {
             (&Test::Count { of, count, exact }, _) => {
                 let (has, noun) = self.count(value, of);
                 format!(
-                    "this lists {}{count} {noun}, and there are {has}",
+                    "the number of {noun} is {has}, and has to be {}{count}",
                     if exact { "" } else { "at least " }
                 )
             }

@@ -2,7 +2,7 @@
 
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
-use proptest::test_runner::{Config, RngAlgorithm, RngSeed, TestRng};
+use proptest::test_runner::{RngAlgorithm, TestRng};
 use rewarp::builtin;
 use rewarp_ir::{
     Arity, Attr, AttrClass, Bindings, DYNAMIC, FloatKind, InsertPoint, Module, OpSpec, OpState,
@@ -10,10 +10,7 @@ use rewarp_ir::{
 };
 
 use crate::ir_text::{SAMPLES, read};
-
-fn seeded(cases: u32) -> Config {
-    Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
-}
+use crate::support::seeded;
 
 fn scalar() -> impl Strategy<Value = Type> {
     prop_oneof![

@@ -3,6 +3,7 @@
 mod equiv;
 mod ir_properties;
 mod ir_text;
+mod language;
 mod lsp;
 mod opt;
 mod packs;

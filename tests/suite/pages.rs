@@ -10,25 +10,31 @@
 
 use std::fs;
 use std::path::Path;
-use std::process::Command;
+
+use crate::support::{ROOT, Sandbox};
 
 #[test]
 fn tutorial() {
     check("docs/tutorial.md");
 }
 
+#[test]
+fn language() {
+    check("docs/language.md");
+}
+
 pub fn check(page: &str) {
-    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join(page);
+    let path = Path::new(ROOT).join(page);
     let text = fs::read_to_string(&path).unwrap().replace("\r\n", "\n");
-    let folder = tempfile::tempdir().unwrap();
+    let folder = Sandbox::with(&[]);
     let (mut faults, mut examples) = (Vec::new(), 0);
     let mut parts: Vec<String> = text.split("\n```").map(str::to_owned).collect();
     for block in parts.iter_mut().skip(1).step_by(2) {
         let (head, body) = block.split_once('\n').unwrap_or((block, ""));
         match head.split_whitespace().collect::<Vec<_>>().as_slice() {
-            ["console"] => *block = format!("console{}", session(folder.path(), body, &mut faults)),
+            ["console"] => *block = format!("console{}", session(&folder, body, &mut faults)),
             [kind @ ("rw" | "pdll" | "mlir"), words @ ..] => {
-                faults.extend(file(folder.path(), kind, words, body))
+                faults.extend(file(&folder, kind, words, body))
             }
             _ => continue,
         }
@@ -43,24 +49,16 @@ pub fn check(page: &str) {
 }
 
 /// What the command prints, and its exit status.
-pub fn rewarp(folder: &Path, arguments: &[&str]) -> (String, i32) {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_rewarp"));
-    let output = command.args(arguments).current_dir(folder).output().unwrap();
-    let text = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
-    let status = output.status.code().filter(|&code| code <= 3);
-    let status = status.unwrap_or_else(|| panic!("rewarp {arguments:?} crashed:\n{text}"));
-    (text, status)
+fn rewarp(folder: &Sandbox, arguments: &[&str]) -> (String, i32) {
+    let ran = folder.run(arguments);
+    (ran.stdout + &ran.stderr, ran.status)
 }
 
-fn file(folder: &Path, kind: &str, words: &[&str], body: &str) -> Option<String> {
+fn file(folder: &Sandbox, kind: &str, words: &[&str], body: &str) -> Option<String> {
     let name = words.first().map_or(format!("example.{kind}"), |name| name.to_string());
-    let path = folder.join(&name);
-    let earlier = if words.contains(&"continued") {
-        fs::read_to_string(&path).unwrap() + "\n"
-    } else {
-        String::new()
-    };
-    fs::write(path, earlier + body + "\n").unwrap();
+    let earlier =
+        if words.contains(&"continued") { folder.read(&name) + "\n" } else { String::new() };
+    folder.write(&name, &(earlier + body + "\n"));
     if words.contains(&"wrong") {
         return None;
     }
@@ -77,7 +75,7 @@ fn file(folder: &Path, kind: &str, words: &[&str], body: &str) -> Option<String>
 }
 
 /// The block as it should be.
-fn session(folder: &Path, body: &str, faults: &mut Vec<String>) -> String {
+fn session(folder: &Sandbox, body: &str, faults: &mut Vec<String>) -> String {
     let mut right = String::new();
     for exchange in format!("\n{body}").split("\n$ ").skip(1) {
         let (command, expected) = exchange.split_once('\n').unwrap_or((exchange, ""));

@@ -4,6 +4,8 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
+use proptest::test_runner::{Config, RngSeed};
+
 pub const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 
 #[derive(Debug)]
@@ -84,4 +86,8 @@ impl Ran {
         assert!(self.stdout.contains(text), "no `{text}` in:\n{}", self.stdout);
         self
     }
+}
+
+pub fn seeded(cases: u32) -> Config {
+    Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
 }

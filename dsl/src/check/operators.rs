@@ -64,8 +64,10 @@ impl<'a> Checker<'a> {
             OrElse => {
                 let first = self.expr(left, hint);
                 if !matches!(first.ty, Ty::Optional(_) | Ty::Never) {
-                    self.problems
-                        .warning(first.span(), format!("a `{}` is never `none`", first.ty));
+                    self.problems.warning(
+                        first.span(),
+                        format!("a value of type `{}` is never `none`", first.ty),
+                    );
                 }
                 self.conditionally(|checker| {
                     let present = Typed::constant(Const::None, first.ty.present().clone(), span);

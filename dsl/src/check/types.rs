@@ -8,7 +8,7 @@ use rewarp_syntax::ast::{self, ItemKind, TypeExpr, TypeKind};
 use super::items::Meaning;
 use super::scope::Mode;
 use super::{Checker, Typed};
-use crate::code::{Classes, Const, Expr, ExprKind};
+use crate::code::{Binding, Classes, Comprehension, Const, Expr, ExprKind, Fold, Generator};
 use crate::matcher::{Access, Select};
 use crate::program::Referent;
 use crate::ty::{FunctionTy, HANDLES, Ty};
@@ -127,11 +127,14 @@ impl<'a> Checker<'a> {
             || match (given.present(), wanted.present()) {
                 (Ty::Op(_), Ty::Value) | (Ty::Int, Ty::Float) => true,
                 (Ty::Op(_), Ty::List(element)) => **element == Ty::Value,
+                (Ty::List(own), Ty::List(element)) => {
+                    matches!((&**own, &**element), (Ty::Op(_), Ty::Value) | (Ty::Int, Ty::Float))
+                }
                 _ => false,
             }
     }
 
-    /// An op stands for its result or results, an integer for a float, and a `T?` for a `T`.
+    /// An op stands for its result or results, an integer for a float, in a list too, and a `T?` for a `T`.
     pub(super) fn convert(&mut self, mut value: Typed, wanted: &Ty) -> Expr {
         if let (ExprKind::List(parts), Ty::Tuple(given), Ty::Tuple(each)) =
             (&mut value.expr.kind, &value.ty, wanted.present())
@@ -174,12 +177,26 @@ impl<'a> Checker<'a> {
             (Ty::Op(_), Ty::List(_), _) => {
                 self.read(value, Access::Result(Select::All), wanted.clone()).expr
             }
+            (Ty::List(own), Ty::List(element), _) if !own.fits(element) => {
+                let own = (**own).clone();
+                self.convert_each(Self::required(value).expr, own, element)
+            }
             (Ty::Int, Ty::Float, &ExprKind::Const(Const::Int(int))) => {
                 Expr { kind: ExprKind::Const(Const::Float(int as f64)), ..value.expr }
             }
             (Ty::Int, Ty::Float, _) => value.wrap(ExprKind::ToFloat, Ty::Float).expr,
             _ => value.expr,
         }
+    }
+
+    fn convert_each(&mut self, list: Expr, own: Ty, wanted: &Ty) -> Expr {
+        self.conditionally(|checker| {
+            let (slot, span) = (checker.new_slot(), list.span);
+            let value = checker.convert(Typed::new(ExprKind::Slot(slot), own, span), wanted);
+            let clauses = vec![Generator::For(Binding::Slot(slot), list)];
+            let each = Comprehension { fold: Fold::List, value, clauses };
+            Expr { kind: ExprKind::Comprehension(Box::new(each)), span }
+        })
     }
 
     pub(super) fn required(value: Typed) -> Typed {

@@ -108,7 +108,7 @@ impl Linter<'_> {
             if conflicts {
                 return deny(
                     *span,
-                    format!("the list has {length} values, and this needs another number"),
+                    format!("this needs a list of another length than {length}"),
                     Some(at),
                 );
             }

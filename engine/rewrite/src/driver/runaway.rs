@@ -19,8 +19,8 @@ const BASE_NEW_OPS: usize = 300_000;
 const NEW_OPS_PER_OP: usize = 200;
 /// Nor do rules that lengthen a list of operands.
 const CHANGES_PER_NEW_OP: usize = 16;
-/// The rules that are named are those of this many last firings.
-const REMEMBERED: usize = 256;
+/// The rules that are named are among those of this many last firings.
+const REMEMBERED: usize = 512;
 
 #[derive(Default)]
 pub(super) struct Runaway {
@@ -72,7 +72,9 @@ impl Runaway {
     }
 
     pub fn failure(&self, program: &Program, module: &Module, firings: u64) -> Box<Failure> {
-        let mut patterns: Vec<PatternId> = self.recent.iter().map(|firing| firing.0).collect();
+        // Memory can run out so soon that the firings which led to the cycle are still among these.
+        let later = self.recent.iter().skip(self.recent.len() / 2);
+        let mut patterns: Vec<PatternId> = later.map(|firing| firing.0).collect();
         patterns.sort_unstable();
         patterns.dedup();
         let names: Vec<String> =

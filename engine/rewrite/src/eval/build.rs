@@ -96,7 +96,7 @@ impl Machine<'_> {
         let results: Values = self.module.results(old).into();
         if values.len() != results.len() {
             return Err(format!(
-                "`{}` has {} results, and is replaced with {} values",
+                "`{}` needs as many values as it has results: {}, not {}",
                 self.module.name(old),
                 results.len(),
                 values.len()
