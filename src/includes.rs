@@ -1,10 +1,12 @@
 //! Where rule files come from: the disk first, then the built-in ones.
 
 use std::path::Path;
+use std::sync::LazyLock;
 
 use rewarp_dsl::{Includes, RuleFile};
 use rewarp_ir::{Diagnostic, Source};
 
+use crate::outline::{Entry, outline};
 use crate::{builtin, files};
 
 /// Upstream's op definitions, by the end of their paths, and the dialects in them.
@@ -65,6 +67,16 @@ impl Includes for Library {
         })
     }
 
+    fn library_of(&self, name: &str) -> Option<&'static str> {
+        static LIBRARIES: LazyLock<Vec<(String, Vec<Entry>)>> = LazyLock::new(|| {
+            let entries =
+                |path: String| Some((path.clone(), outline(builtin::file(&path)?.text())));
+            libraries().into_iter().filter_map(entries).collect()
+        });
+        let defining = LIBRARIES.iter().find(|(_, all)| all.iter().any(|entry| entry.name == name));
+        defining.map(|(path, _)| path.as_str())
+    }
+
     fn dialects_of(&self, path: &str) -> Option<Vec<String>> {
         let name = path.rsplit('/').next()?;
         let dialect =
@@ -81,9 +93,11 @@ pub(crate) fn find(name: &str) -> Result<RuleFile, Diagnostic> {
             .map_err(|cause| Diagnostic::error(format!("cannot read {name}: {cause}")));
     }
     built_in(&format!("{name}.rw")).or_else(|| built_in(name)).ok_or_else(|| {
-        Diagnostic::error(format!("`{name}` is neither a file nor a built-in pack"))
-            .suggest(name, packs())
-            .note("`rewarp rules` lists the packs")
+        let error = Diagnostic::error(format!("`{name}` is neither a file nor a built-in pack"));
+        match Path::new(&format!("{name}.rw")).is_file() {
+            true => error.note(format!("did you mean `{name}.rw`?")),
+            false => error.suggest(name, packs()).note("`rewarp rules` lists the packs"),
+        }
     })
 }
 
@@ -99,6 +113,12 @@ pub(crate) fn packs() -> Vec<String> {
         .filter_map(|path| path.strip_suffix(".rw").filter(is_pack))
         .map(str::to_owned)
         .collect()
+}
+
+/// The built-in files that are meant to be included, as `#include` names them.
+pub(crate) fn libraries() -> Vec<String> {
+    let is_library = |path: &String| path.starts_with("lib/") && path.matches('/').count() == 1;
+    builtin::paths().into_iter().filter(is_library).collect()
 }
 
 /// Text that need not be saved. Its name says where its includes are.

@@ -142,7 +142,15 @@ impl Rules {
 
     /// Reads and verifies a module, with the declarations of these files in force.
     pub(crate) fn parse(&self, source: &Source, range: Range<usize>) -> Result<Module, Diagnostic> {
-        let module = Module::parse_range(source, range, &self.registry)?;
+        let is_rule_file =
+            range.start == 0 && [".rw", ".pdll"].iter().any(|end| source.name().ends_with(end));
+        let module =
+            Module::parse_range(source, range, &self.registry).map_err(
+                |error| match is_rule_file {
+                    true => error.note("this is read as IR; give a rule file with `--rules`"),
+                    false => error,
+                },
+            )?;
         module.verify()?;
         Ok(module)
     }

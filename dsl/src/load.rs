@@ -27,6 +27,11 @@ pub trait Includes {
 
     /// The dialects that an upstream `.td` file defines, if the file is known.
     fn dialects_of(&self, path: &str) -> Option<Vec<String>>;
+
+    /// The path of a library that defines a name, for the message that says it is not defined.
+    fn library_of(&self, _name: &str) -> Option<&'static str> {
+        None
+    }
 }
 
 pub(crate) struct Loaded {

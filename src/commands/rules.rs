@@ -2,20 +2,22 @@
 
 use std::fmt::Write;
 
-use rewarp_dsl::Program;
 use rewarp_dsl::code::Span;
 use rewarp_dsl::program::{Phase, PhaseKind};
+use rewarp_dsl::{BuiltinKind, Program};
 use rewarp_syntax::file_comment;
 
 use super::Outcome;
 use crate::error::Status;
 use crate::outline::{Entry, Kind, outline};
-use crate::{Error, Rules, builtin, files, includes};
+use crate::{Error, Rules, files, includes};
+
+const BUILTINS: &str = "builtins";
 
 /// Lists the built-in packs, or documents one
 #[derive(clap::Args)]
 pub(super) struct Args {
-    /// A built-in pack, library or dialect, such as triton/layouts or dialects/tt, or a rule file
+    /// A built-in pack, library or dialect, such as triton/layouts or dialects/tt; a rule file; or `builtins`
     pack: Option<String>,
     /// Prints the pack's text, to copy and edit
     #[arg(long, requires = "pack")]
@@ -24,6 +26,7 @@ pub(super) struct Args {
 
 pub(super) fn run(args: &Args) -> Outcome {
     files::print(&match &args.pack {
+        Some(name) if name == BUILTINS => builtins(),
         Some(name) if args.source => includes::find(name)?.source.text().to_owned(),
         Some(name) => manual(&Rules::load([name])?.stages[0].program),
         None => listing()?,
@@ -33,7 +36,7 @@ pub(super) fn run(args: &Args) -> Outcome {
 
 /// The packs and then the libraries, each with the first sentence of its comment.
 fn listing() -> Result<String, Error> {
-    let libraries = builtin::paths().into_iter().filter(|path| path.starts_with("lib/"));
+    let libraries = includes::libraries().into_iter();
     let names = [includes::packs(), libraries.map(|path| path.replace(".rw", "")).collect()];
     let width = names.iter().flatten().map(String::len).max().unwrap_or(0);
     let mut text = String::new();
@@ -47,6 +50,19 @@ fn listing() -> Result<String, Error> {
         }
     }
     Ok(text)
+}
+
+fn builtins() -> String {
+    let mut text = "What every rule file can use without an `#include`.\n".to_owned();
+    for (title, kind) in [
+        ("Fields, written `owner.name`", BuiltinKind::Field),
+        ("Functions", BuiltinKind::Function),
+        ("Rewrites, which change the IR", BuiltinKind::Rewrite),
+    ] {
+        let all = rewarp_rewrite::declarations().iter().filter(|builtin| builtin.kind == kind);
+        section(&mut text, title, all.map(|own| described(own.signature, own.doc)).collect());
+    }
+    text
 }
 
 /// Of a pack, what it runs; of a library or a dialect, what it offers.

@@ -122,6 +122,10 @@ impl Includes for Workspace {
     fn dialects_of(&self, path: &str) -> Option<Vec<String>> {
         Library.dialects_of(path)
     }
+
+    fn library_of(&self, name: &str) -> Option<&'static str> {
+        Library.library_of(name)
+    }
 }
 
 /// The editor then warns anyone who means to change the copy.

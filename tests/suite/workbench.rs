@@ -48,6 +48,7 @@ fn rules_lists_and_documents_libraries_and_dialects() {
     rewarp(&["rules"], "").exits(0).prints("triton/layouts ").prints("\nlib/pricing ");
     rewarp(&["rules", "lib/pricing"], "").exits(0).prints("  fn price(op: Op) -> Float\n");
     rewarp(&["rules", "dialects/scf"], "").exits(0).prints("  Op scf.if(condition: i1)");
+    rewarp(&["rules", "builtins"], "").exits(0).prints("  with_encoding(");
 }
 
 #[cfg(unix)]
@@ -68,4 +69,30 @@ fn bash_completes_commands_packs_and_targets() {
             Command::new("bash").args(["-c", &script]).current_dir(sandbox.path("")).output();
         assert_eq!(String::from_utf8(shell.unwrap().stdout).unwrap().trim(), wanted);
     }
+}
+
+#[test]
+fn a_newcomers_slips_get_one_error_that_names_the_cure() {
+    for (rules, cure) in [
+        ("Pattern {\n  let a = op<a.b>\n  let b = op<a.c>(a);\n  erase b;\n}", "a.rw:2:17"),
+        ("fn f() { return 1 }", "a `;` is missing after this"),
+        ("let A = 1 // é\r\nOp a.b(in: Any);", "a `;` is missing after this"),
+        ("let A = true\n  and false;", "`and` is written `&&`"),
+        ("let A = [1].len();", "there is a function of that name: `len(x)`"),
+        ("fn f(t: Type) => t.encoding is blocked;", "did you mean `ttg.blocked`?"),
+        ("fn f(op: Op) => price(op);", "`#include \"lib/pricing.rw\"` defines it"),
+        ("Pattern => erase op<tt.splat>(x);", "write `x: Value`"),
+        ("Pattern => erase op<triton_gpu.convert_layout>;", "which writes `ttg.`"),
+    ] {
+        Sandbox::with(&[("a.rw", rules)])
+            .run(&["check", "a.rw"])
+            .exits(1)
+            .says(cure)
+            .says("1 error,");
+    }
+    let sandbox = Sandbox::with(&[("a.rw", "let A = 1;")]);
+    sandbox.run(&["opt", "a.rw"]).exits(2).says("give a rule file with `--rules`");
+    sandbox.run(&["check", "a"]).exits(2).says("did you mean `a.rw`?");
+    let narrowing = "func.func @f(%x: tensor<4xf32>) { %y = arith.truncf %x : tensor<4xf32> to tensor<2xf16>\n return }";
+    rewarp(&["opt"], narrowing).exits(2).says("needs `out` to be tensor<4xf16>");
 }

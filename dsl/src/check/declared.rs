@@ -57,17 +57,21 @@ impl Checker<'_> {
                 self.offer_attrs(name);
             }
             if !name.text.contains('.') && !kinds.contains(&name.text.as_str()) {
-                let problem = self.error(
-                    name.span,
-                    format!(
-                        "`{}` is neither a dialect's name for a {} nor a kind",
-                        name.text,
-                        subject.ty.present()
-                    ),
+                let registry = &self.program.registry;
+                let full = self.search_dialects(|dialect| {
+                    let full = format!("{dialect}.{}", name.text);
+                    registry.attr(&full).or(registry.ty(&full)).map(|_| full)
+                });
+                let message = format!(
+                    "`{}` is neither a name with its dialect nor a kind of `{}`",
+                    name.text,
+                    subject.ty.present()
                 );
-                problem
-                    .suggest(&name.text, kinds)
-                    .note(format!("the kinds are {}", kinds.join(", ")));
+                let problem = self.error(name.span, message).suggest(&name.text, kinds);
+                match full {
+                    Some(full) => problem.note(format!("did you mean `{full}`?")),
+                    None => problem.note(format!("the kinds are {}", kinds.join(", "))),
+                };
             } else if name.text.contains('.') && kinds == ATTR_KINDS {
                 let dialect = self.name_dialect(name).dialect();
                 let known: Vec<_> =
@@ -144,12 +148,13 @@ impl Checker<'_> {
             .map(|spec| spec.name)
             .collect();
         if dialect.as_deref() == Some(symbol.dialect()) && !is_pdll {
-            let problem = self
-                .error(name.span, format!("`{symbol}` is not declared"))
-                .suggest(&name.text, &known);
-            problem.note(format!(
-                "if the op exists, declare it in a rule file: `Op {symbol}(...) -> (...);`"
-            ));
+            let refusal = registry.dialect(symbol.dialect()).and_then(|own| own.refusal.clone());
+            let advice = refusal.unwrap_or_else(|| {
+                format!("if the op exists, declare it in a rule file: `Op {symbol}(...) -> (...);`")
+            });
+            self.error(name.span, format!("`{symbol}` is not declared"))
+                .suggest(&name.text, &known)
+                .note(advice);
         } else {
             self.misspelt(name, "op", &known);
         }

@@ -102,13 +102,13 @@ impl<'a> Checker<'a> {
                 Typed::new(ExprKind::Slot(self.new_slot()), ty.clone(), span)
             }
             _ => {
-                self.undefined(name, span);
+                self.undefined(name, self.cx.mode == Mode::Match && hint == Some(&Ty::Value), span);
                 Typed::error(span)
             }
         }
     }
 
-    fn undefined(&mut self, name: &str, span: Span) {
+    fn undefined(&mut self, name: &str, is_matched: bool, span: Span) {
         if self.files[self.cx.file].lacks_names {
             return;
         }
@@ -125,9 +125,16 @@ impl<'a> Checker<'a> {
                 .note(format!("as a value, write `fn(x) => {name}(x)`"));
             return;
         }
+        let library = self.environment.includes.library_of(name);
         let problem = self.error(span, format!("`{name}` is not defined")).suggest(name, &known);
         if fields.contains(&name) {
             problem.note(format!("there is a field of that name: `x.{name}`"));
+        }
+        if let Some(path) = library {
+            problem.note(format!("`#include \"{path}\"` defines it"));
+        }
+        if is_matched {
+            problem.note(format!("to match any operand and name it, write `{name}: Value`"));
         }
     }
 

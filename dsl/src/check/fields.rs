@@ -190,9 +190,14 @@ impl<'a> Checker<'a> {
         }
         known.extend(&own);
         known.retain(|known| *known != name.text.as_str());
+        let is_function = self.find_item(&name.text, self.cx.file).is_some()
+            || !self.overloads(&name.text, |kind| kind != BuiltinKind::Field).is_empty();
         let problem = self
             .error(name.span, format!("`{ty}` has no field `{}`", name.text))
             .suggest(&name.text, &known);
+        if is_function {
+            problem.note(format!("there is a function of that name: `{}(x)`", name.text));
+        }
         if *ty == Ty::op() {
             problem.note("an op's own operands and attributes are fields once a test with `is` has told which op it is");
         } else if !own.is_empty() {

@@ -1,6 +1,7 @@
 //! Syntax errors, in words.
 
 use lalrpop_util::ParseError;
+use logos::Logos;
 
 use crate::ast::Span;
 use crate::token::Token;
@@ -49,9 +50,19 @@ pub(crate) fn describe(file: u32, text: &str, failure: Failure<'_>) -> SyntaxErr
         }
         Some(Token::Invalid) => format!("`{}` means nothing in a rule file", found.escape_debug()),
         Some(Token::Fence(_)) => format!("expected {wanted}, found a `[{{ }}]` block"),
+        Some(Token::Word("and")) => "`and` is written `&&`".to_owned(),
+        Some(Token::Word("or")) => "`or` is written `||`".to_owned(),
         Some(_) => format!("expected {wanted}, found `{found}`"),
     };
     SyntaxError::new(Span::new(file, start, end), message)
+}
+
+/// The white space after the token before an error, if a line or a block ends between the two.
+pub(crate) fn place_for_semicolon(text: &str, error: &SyntaxError) -> Option<usize> {
+    let (before, rest) = text.split_at(error.span.range().start);
+    let end = Token::lexer(before).spanned().last()?.1.end;
+    let is_at_end = before[end..].contains('\n') || rest.starts_with('}') || rest.trim().is_empty();
+    (is_at_end && text[end..].starts_with([' ', '\t', '\r', '\n'])).then_some(end)
 }
 
 /// Names a class of tokens in place of its members.

@@ -15,16 +15,39 @@ pub use context::{MAX_NESTING, tokenize};
 pub use docs::{doc_comment, file_comment};
 pub use error::SyntaxError;
 
+use std::borrow::Cow;
+
 use ast::Span;
 use token::Token;
 
 /// The largest rule file, in bytes.
 pub const MAX_FILE_BYTES: usize = 64 << 20;
 
+/// Each takes another parse.
+const MOST_SEMICOLONS_ADDED: usize = 8;
+
 /// Parses a rule file, whose spans will carry `file`. What has no error is in the tree either way.
 pub fn parse(file: u32, text: &str) -> (ast::File, Vec<SyntaxError>) {
-    let (items, errors) = run(file, text, None);
-    (ast::File { items }, errors)
+    let (mut items, mut errors) = run(file, text, None);
+    // A missing `;` would take the next statement with it, so it is put in place of a space.
+    let (mut mended, mut missing) = (Cow::Borrowed(text), Vec::new());
+    while missing.len() < MOST_SEMICOLONS_ADDED
+        && let Some(first) = errors.first()
+        && let Some(at) = error::place_for_semicolon(&mended, first)
+    {
+        let attempt = [&mended[..at], ";", mended.get(at + 1..).unwrap_or_default()].concat();
+        let (new_items, new_errors) = run(file, &attempt, None);
+        let start = first.span.range().start;
+        let line_end = text[start..].find('\n').map_or(text.len(), |length| start + length);
+        if new_errors.first().is_some_and(|next| next.span.range().start < line_end) {
+            break;
+        }
+        let last = Span::new(file, text.floor_char_boundary(at - 1), at);
+        missing.push(SyntaxError::new(last, "a `;` is missing after this"));
+        (mended, items, errors) = (attempt.into(), new_items, new_errors);
+    }
+    missing.extend(errors);
+    (ast::File { items }, missing)
 }
 
 /// Parses the head of a function with no body: `name<T>(list: List<T>) -> T`.

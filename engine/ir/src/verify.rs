@@ -262,9 +262,17 @@ impl Module {
                     .chain([&group.ty])
                     .find(|rule| !rule.accepts(ty, &bindings))
                 {
-                    let wanted = broken
+                    // A type whose element is right can be shown with the right shape and encoding.
+                    let reshaped = match broken {
+                        TypeRule::ShapeOf(model, _) => {
+                            bindings.get(*model).map(|model| model.with_element(ty.element()))
+                        }
+                        _ => None,
+                    };
+                    let wanted = (broken
                         .infer(&bindings)
-                        .map_or(broken.to_string(), |ty| self.type_to_string(ty));
+                        .or(reshaped.filter(|&fit| broken.accepts(fit, &bindings))))
+                    .map_or(broken.to_string(), |ty| self.type_to_string(ty));
                     return Err(format!(
                         "needs `{}` to be {wanted}, but it is {}",
                         group.name,
