@@ -3,7 +3,7 @@
 use proptest::strategy::Strategy;
 use rewarp_ir::{Module, Source};
 use rewarp_verify::Generator;
-use rewarp_verify::check::{Case, Fault, RuleSet, Stage};
+use rewarp_verify::check::{Case, Finding, RuleSet, Stage};
 
 use crate::error::Status;
 use crate::{Error, Rules, targets};
@@ -79,12 +79,9 @@ impl Rules {
 }
 
 pub(crate) fn verify_case(set: &RuleSet, case: Case) -> Result<bool, Error> {
-    let describe = |fault: Fault| {
-        let finding = set.blame(case.clone(), fault);
-        Error {
-            status: Status::Finding,
-            diagnostics: vec![set.headline(&finding).note(set.evidence(&finding).trim_end())],
-        }
+    let describe = |finding: Box<Finding>| Error {
+        status: Status::Finding,
+        diagnostics: vec![set.headline(&finding).note(set.evidence(&finding).trim_end())],
     };
-    set.judge(&case, &set.run(&case, None)).map(|doubt| doubt.is_none()).map_err(describe)
+    set.examine(&case, &set.run(&case, None)).map(|doubt| doubt.is_none()).map_err(describe)
 }

@@ -11,45 +11,6 @@ use crate::Error;
 
 /// What stands for standard input or output.
 pub(crate) const STANDARD: &str = "-";
-const IR_EXTENSIONS: [&str; 3] = ["mlir", "ttir", "ttgir"];
-
-/// The files, with each folder replaced by the IR files in it, at any depth and in order.
-pub(crate) fn expand(paths: &[PathBuf]) -> Result<Vec<PathBuf>, Error> {
-    let mut files = Vec::new();
-    for path in paths {
-        let count = files.len();
-        match path.is_dir() {
-            true => collect(path, &mut files)
-                .map_err(|cause| Error::new(format!("cannot read {}: {cause}", path.display())))?,
-            false => files.push(path.clone()),
-        }
-        if files.len() == count {
-            return Err(Error::new(format!(
-                "{} holds no .{} file",
-                path.display(),
-                IR_EXTENSIONS.join(", .")
-            )));
-        }
-    }
-    Ok(files)
-}
-
-fn collect(folder: &Path, files: &mut Vec<PathBuf>) -> io::Result<()> {
-    let mut entries = fs::read_dir(folder)?.collect::<io::Result<Vec<_>>>()?;
-    entries.sort_by_key(fs::DirEntry::path);
-    for entry in entries {
-        let path = entry.path();
-        if entry.file_type()?.is_dir() {
-            collect(&path, files)?;
-        } else if path
-            .extension()
-            .is_some_and(|own| IR_EXTENSIONS.iter().any(|known| own == *known))
-        {
-            files.push(path);
-        }
-    }
-    Ok(())
-}
 
 pub(crate) fn read(path: &Path) -> Result<Source, Error> {
     let (name, text) = match path == Path::new(STANDARD) {
@@ -87,7 +48,7 @@ fn read_text(reader: impl Read, expected: u64) -> io::Result<String> {
 }
 
 /// The files that a path stands for, in order, each with whether it could be listed.
-pub(crate) fn search(path: &Path, extension: &str) -> Vec<(PathBuf, Result<(), Error>)> {
+pub(crate) fn search(path: &Path, extensions: &[&str]) -> Vec<(PathBuf, Result<(), Error>)> {
     if !path.is_dir() {
         return vec![(path.to_owned(), Ok(()))];
     }
@@ -95,7 +56,11 @@ pub(crate) fn search(path: &Path, extension: &str) -> Vec<(PathBuf, Result<(), E
     for entry in WalkDir::new(path).sort_by_file_name() {
         match entry {
             Ok(entry) if entry.file_type().is_dir() => {}
-            Ok(entry) if entry.path().extension().is_none_or(|own| own != extension) => {}
+            Ok(entry)
+                if entry
+                    .path()
+                    .extension()
+                    .is_none_or(|own| extensions.iter().all(|wanted| own != *wanted)) => {}
             Ok(entry) => found.push((entry.into_path(), Ok(()))),
             Err(cause) => {
                 let error = Error::new(format!("cannot search {}: {cause}", path.display()));
@@ -104,7 +69,11 @@ pub(crate) fn search(path: &Path, extension: &str) -> Vec<(PathBuf, Result<(), E
         }
     }
     if found.is_empty() {
-        let error = Error::new(format!("there is no .{extension} file in {}", path.display()));
+        let error = Error::new(format!(
+            "there is no .{} file in {}",
+            extensions.join(" or ."),
+            path.display()
+        ));
         found.push((path.to_owned(), Err(error)));
     }
     found

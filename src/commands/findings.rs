@@ -27,8 +27,10 @@ impl CheckArgs {
     /// The modules of the given files.
     pub fn cases(&self, rules: &Rules, set: &RuleSet) -> Result<Vec<Case>, Error> {
         let mut cases = Vec::new();
-        for path in files::expand(&self.files)? {
-            let source = files::read(&path)?;
+        for (path, found) in
+            self.files.iter().flat_map(|path| files::search(path, &["mlir", "ttir", "ttgir"]))
+        {
+            let source = found.and_then(|()| files::read(&path))?;
             for chunk in rewarp_ir::chunks(source.text(), true) {
                 cases.push(rules.case(set, rules.parse(&source, chunk.range)?)?);
             }

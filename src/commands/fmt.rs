@@ -20,7 +20,7 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: &Args) -> Outcome {
-    let paths = args.paths.iter().flat_map(|path| files::search(path, "rw"));
+    let paths = args.paths.iter().flat_map(|path| files::search(path, &["rw"]));
     let outcomes = paths.map(|(path, found)| found.and_then(|()| format_file(&path, args.check)));
     let statuses = outcomes.map(|outcome| outcome.unwrap_or_else(|error| super::report(&error)));
     Ok(statuses.max().unwrap_or_default())

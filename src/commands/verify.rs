@@ -19,7 +19,7 @@ use crate::{Error, files};
 pub(super) struct Args {
     #[command(flatten)]
     check: CheckArgs,
-    /// How many programs each rule has to fire on [default: 1000 on scalars, or 250 others]
+    /// How many programs each rule has to fire on [default: 300, or up to 900 short ones]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     cases: Option<u32>,
     /// Tests only this rule; may be repeated
@@ -136,7 +136,7 @@ fn given(
         let case = Case { seed: args.check.seed, effort: Effort::Thorough, ..case };
         let run = set.run(&case, None);
         let name = case.module.source().map(|source| source.name().to_owned()).unwrap_or_default();
-        let judged = set.judge(&case, &run).map_err(|fault| set.shrink(set.blame(case, fault)));
+        let judged = set.examine(&case, &run);
         progress.inc(1);
         (name, run.fired, judged)
     };
@@ -155,7 +155,7 @@ fn given(
             Ok(doubt) => doubts.extend(
                 doubt.map(|reason| Diagnostic::warning(format!("{name} is undecided: {reason}"))),
             ),
-            Err(finding) => found.push(finding),
+            Err(finding) => found.push(*finding),
         }
     }
     progress.finish_and_clear();

@@ -39,7 +39,8 @@ struct Kernel {
 pub(super) fn run(args: &Args) -> Outcome {
     // As the last rule file, it shares their options and declarations. It has no patterns to run.
     let rules = args.rules.load_with(&[PRICING])?;
-    let paths: Vec<_> = args.files.iter().flat_map(|path| files::search(path, EXTENSION)).collect();
+    let paths: Vec<_> =
+        args.files.iter().flat_map(|path| files::search(path, &[EXTENSION])).collect();
     let style = ProgressStyle::with_template("{bar:40} {pos}/{len} files, {eta} left");
     let bar = ProgressBar::new(paths.len() as u64).with_style(style.expect("a valid template"));
     let results: Vec<_> = paths

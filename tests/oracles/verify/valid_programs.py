@@ -21,7 +21,7 @@ OPS = {
     "shrui maxsi minui addui_extended mulsi_extended negf addf subf mulf divf remf maximumf minnumf cmpi cmpf select "
     "bitcast extsi extui trunci extf truncf sitofp uitofp fptosi fptoui index_cast index_castui",
     "math": "absf absi copysign ctlz exp fma fpowi ipowi isnan powf sqrt",
-    "scf": "for if while condition yield execute_region index_switch forall",
+    "scf": "for if while condition yield execute_region index_switch",
     "cf": "br cond_br assert",
     "func": "func return",
     "affine": "apply min max",

@@ -8,8 +8,8 @@ use rewarp_ir::{Diagnostic, Module, Source};
 use rewarp_rewrite::Cause;
 
 use super::{Case, Fault, RuleId, RuleSet};
-use crate::equiv::Effort;
-use crate::shrink::Shrinker;
+use crate::equiv::{Effort, Verdict};
+use crate::shrink::{self, Shrinker};
 
 /// How many smaller programs are tried.
 const SHRINK_STEPS: usize = 1500;
@@ -54,7 +54,7 @@ impl RuleSet<'_> {
     }
 
     /// Finds, by bisection, a firing before which all is well and after which it is not.
-    pub fn blame(&self, case: Case, mut fault: Fault) -> Finding {
+    pub(super) fn blame(&self, case: Case, mut fault: Fault) -> Finding {
         let run = self.run(&case, None);
         let (mut good, mut bad) = (0, run.fired.len() + 1);
         let (rules, after) = match &fault {
@@ -106,7 +106,7 @@ impl RuleSet<'_> {
     }
 
     /// Shrinks the program, and drops the settings that do not matter.
-    pub fn shrink(&self, mut finding: Finding) -> Finding {
+    pub(super) fn shrink(&self, mut finding: Finding) -> Finding {
         type Step<'s> = &'s dyn Fn(&Finding) -> Option<Case>;
         let with = |finding: &Finding, module| Case {
             module,
@@ -158,6 +158,20 @@ impl RuleSet<'_> {
                 step(&finding).and_then(|case| self.moved_to(case, &finding)).unwrap_or(finding);
         }
         finding
+    }
+
+    /// Do the same firings stay within tolerance once an op that comes after them is taken away,
+    /// or a loop around them? Then that op, such as a comparison or a remainder, makes the difference.
+    pub(super) fn is_magnified_rounding(&self, Finding { case, fault, .. }: &Finding) -> bool {
+        let fired = self.run(case, None).fired;
+        let is_tolerated = |module| {
+            let case = Case { module, options: case.options.clone(), ..*case };
+            let run = self.run(&case, None);
+            run.fired == fired
+                && run.fault.is_none()
+                && matches!(self.compare(&case, &run), Verdict::Same(evidence) if evidence.within_tolerance)
+        };
+        matches!(fault, Fault::Different(_)) && shrink::peelings(&case.module).any(is_tolerated)
     }
 
     fn names(&self, rules: &[RuleId]) -> String {

@@ -81,9 +81,9 @@ impl<'g> Fuzzer<'g> {
         for (rule, count) in &mut self.firings {
             *count += run.fired.iter().filter(|fired| *fired == rule).count();
         }
-        match rules.judge(&case, &run) {
+        match rules.examine(&case, &run) {
             Ok(doubt) => self.passed += usize::from(doubt.is_none()),
-            Err(fault) => return Some(rules.shrink(rules.blame(case, fault))),
+            Err(finding) => return Some(*finding),
         }
         self.keep(case, run);
         None

@@ -19,6 +19,8 @@ pub use self::fuzz::Fuzzer;
 pub use self::verify::{Tally, verify};
 use crate::equiv::{self, Counterexample, Effort, Verdict};
 
+const MOST_CHEAP_OPS: usize = 12;
+
 /// Rule files that run one after another, and what they may run on.
 pub struct RuleSet<'a> {
     pub stages: Vec<Stage<'a>>,
@@ -70,7 +72,7 @@ pub enum Fault {
 pub struct Run {
     pub output: Module,
     pub fired: Vec<RuleId>,
-    /// Any but a difference, which takes [`RuleSet::judge`] to find.
+    /// Any but a difference, which takes [`RuleSet::examine`] to find.
     pub fault: Option<Fault>,
 }
 
@@ -120,11 +122,15 @@ impl<'a> RuleSet<'a> {
 
     /// A case with the rules' own settings.
     pub fn case(&self, module: Module) -> Case {
-        // Programs on scalars without loops are cheap enough for many more inputs.
-        let is_cheap = module.walk(module.root()).all(|op| {
-            !module.spec(op).is_some_and(|spec| spec.has_trait("Loop"))
-                && module.operands(op).iter().all(|&value| module.ty(value).bit_width().is_some())
-        });
+        // Short programs on scalars without loops are cheap enough for many more inputs.
+        let is_cheap = module.walk(module.root()).nth(MOST_CHEAP_OPS).is_none()
+            && module.walk(module.root()).all(|op| {
+                !module.spec(op).is_some_and(|spec| spec.has_trait("Loop"))
+                    && module
+                        .operands(op)
+                        .iter()
+                        .all(|&value| module.ty(value).bit_width().is_some())
+            });
         Case {
             target: self.stated_target(&module).or(self.targets.first().copied()),
             module,
@@ -199,8 +205,26 @@ impl<'a> RuleSet<'a> {
         run
     }
 
+    fn compare(&self, case: &Case, run: &Run) -> Verdict {
+        let options = equiv::Options::default().seed(case.seed).effort(case.effort);
+        equiv::compare(&case.module, &run.output, self.layouts, &options)
+    }
+
+    /// Whether the output of a run computes what the case's program does, with a fault shrunk and blamed.
+    pub fn examine(&self, case: &Case, run: &Run) -> Result<Doubt, Box<Finding>> {
+        self.judge(case, run).or_else(|fault| {
+            let finding = self.shrink(self.blame(case.clone(), fault));
+            match self.is_magnified_rounding(&finding) {
+                true => Ok(Some(
+                    "other ops magnify a rounding error that the rules may make".to_owned(),
+                )),
+                false => Err(Box::new(finding)),
+            }
+        })
+    }
+
     /// Whether the output of a run computes what the case's program does.
-    pub fn judge(&self, case: &Case, run: &Run) -> Result<Doubt, Fault> {
+    fn judge(&self, case: &Case, run: &Run) -> Result<Doubt, Fault> {
         if let Some(fault) = &run.fault {
             return Err(fault.clone());
         }
@@ -214,12 +238,7 @@ impl<'a> RuleSet<'a> {
         if run.output.version() == case.module.version() {
             return Ok(None);
         }
-        match equiv::compare(
-            &case.module,
-            &run.output,
-            self.layouts,
-            &equiv::Options::default().seed(case.seed).effort(case.effort),
-        ) {
+        match self.compare(case, run) {
             Verdict::Same(_) => Ok(None),
             Verdict::Undecided(reason) => Ok(Some(reason)),
             Verdict::Different(counterexample) => Err(Fault::Different(counterexample)),

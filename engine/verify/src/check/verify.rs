@@ -17,8 +17,8 @@ const LEAST_MISSES: usize = 3000;
 /// How many of the best plans are kept.
 const KEPT: usize = 64;
 /// By default a rule gets this many programs on scalars, each other counting as several.
-const DEFAULT_CASES: usize = 1000;
-const COSTLY_CASE: usize = 4;
+const DEFAULT_CASES: usize = 900;
+const COSTLY_CASE: usize = 3;
 
 /// What the programs for one rule showed.
 #[derive(Clone, Default)]
@@ -186,10 +186,10 @@ impl Search<'_> {
         // A rule that is known to be wrong spoils the case.
         let is_spoilt = run.fired.iter().chain(failed).any(is_known);
         if !is_spoilt && (firings > 0 || run.fault.is_some()) {
-            match rules.judge(case, &run) {
+            match rules.examine(case, &run) {
                 Ok(None) => tally.passed += 1,
                 Ok(doubt) => tally.doubt = tally.doubt.take().or(doubt),
-                Err(fault) => tally.findings.push(rules.shrink(rules.blame(case.clone(), fault))),
+                Err(finding) => tally.findings.push(*finding),
             }
         }
         if firings > 0 {

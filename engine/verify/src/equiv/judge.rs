@@ -282,6 +282,8 @@ impl<'a> Judge<'a> {
         };
         let rounding = APPROXIMATE_ULPS * epsilon.unwrap_or(0.0);
         if ours.marks.has(Marks::APPROXIMATE) {
+            // An extension does not make a value more exact.
+            let rounding = rounding.max(APPROXIMATE_ULPS * self.a.side.program.fast_math_epsilon);
             let is_close = is_valid && (is_equal || is_within(rounding, typical().max(1.0)));
             Agreement::Approximate { is_close, is_equal }
         } else if !is_valid {

@@ -68,8 +68,9 @@ impl Palette<'_> {
             }
             (0..8, ..) => [1, 0, 2, -1, 3, 4, 8, -2][variant],
             (8 | 9, ..) => bit,
-            (10..13, ..) => near(power),
-            (13, ..) => [least, !least, least + 1, width, width - 1, -1, 0, 255][variant],
+            (10 | 11, ..) => near(power),
+            (12, ..) => [least, least, least, least, !least, !least, !least, least + 1][variant],
+            (13, ..) => [width, width - 1, width, width - 1, -1, 0, -1, 255][variant],
             (14, ..) => self.tape.between(-20, 100),
             _ => self.tape.bits() as i64,
         }
@@ -99,8 +100,9 @@ impl Palette<'_> {
 
     /// A value for a declared attribute, or `None` to leave it out.
     pub fn field(&mut self, field: &AttrField) -> Option<Attr> {
-        // Hardly any compiler sets a rounding mode, and nearly every rule on floats ignores it.
-        let is_exotic = field.name == "roundingmode" || matches!(field.kind, AttrClass::Any);
+        // Only the newest MLIR has these everywhere, and rules for the others rightly ignore them.
+        let is_exotic = ["roundingmode", "nonNeg", "branch_weights"].contains(&field.name.as_str())
+            || matches!(field.kind, AttrClass::Any);
         let left_out = if self.words.mentions(&field.name) {
             2
         } else if is_exotic {

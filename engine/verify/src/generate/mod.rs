@@ -15,7 +15,7 @@ mod tape;
 mod vocabulary;
 
 use rewarp_dsl::code::Span;
-use rewarp_ir::{Diagnostic, Module, Op, Registry, Trait};
+use rewarp_ir::{Diagnostic, Module, Registry, Trait};
 use rewarp_layout::{Layouts, Target};
 
 use self::build::Builder;
@@ -24,6 +24,7 @@ use self::sketch::Sketch;
 pub(crate) use self::tape::Tape;
 use self::vocabulary::Vocabulary;
 use crate::check::{Case, RuleId, RuleSet};
+use crate::shrink::edits::functions;
 
 /// What programs can be made of, whatever the rules.
 pub(crate) struct World<'a> {
@@ -175,7 +176,9 @@ impl<'a> Generator<'a> {
             builder.grow();
             builder.reuse = 4;
         }
+        (builder.is_unbounded, builder.is_plain) = (true, size == 0);
         let root = builder.realize(sketch)?;
+        (builder.is_unbounded, builder.is_plain) = (false, true);
         if let Some(&result) = builder.module.results(root).first().filter(|_| depth > 0) {
             builder.splice(result);
         }
@@ -220,11 +223,7 @@ impl<'a> Generator<'a> {
         change: impl FnOnce(&mut Builder) -> Option<()>,
     ) -> Option<Case> {
         let (world, module) = (self.world(), &case.module);
-        let is_function = |&op: &Op| {
-            module.has_trait(op, Trait::FunctionLike) && module.entry_block(op, 0).is_some()
-        };
-        let function =
-            tape.choose(&module.walk(module.root()).filter(is_function).collect::<Vec<_>>())?;
+        let function = tape.choose(&functions(module))?;
         let family = module.walk(function).map(|op| Family::of(module.name(op))).max()?;
         let mut palette =
             Palette::new(tape, &world, self.words(rule)?, family.min(Family::Kernels));

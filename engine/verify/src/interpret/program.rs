@@ -83,6 +83,8 @@ pub(crate) struct Program {
     /// The sizes of its tensors' dimensions.
     pub extents: IndexSet<u64>,
     pub has_fast_math: bool,
+    /// The last place of the coarsest format in which fast-math flags allow other rounding.
+    pub fast_math_epsilon: f64,
     pub reads_launch: bool,
     pub casts_to_pointer: bool,
 }

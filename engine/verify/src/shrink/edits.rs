@@ -1,14 +1,15 @@
 //! The ways to make a program smaller, the boldest first. None has to keep what it computes.
 
-use rewarp_ir::{
-    Arity, Attr, Block, Change, DYNAMIC, FloatKind, InsertPoint, Module, Op, Symbol, Trait, Type,
-    Value,
-};
+use rewarp_ir::{Arity, Attr, Block, Change, InsertPoint, Module, Op, Symbol, Trait, Type, Value};
+
+use super::types::Retyping;
 
 #[derive(Clone, Debug)]
 pub(super) enum Edit {
     /// What these ops used is returned, and what they gave becomes arguments.
     Cut(Op, Vec<Op>),
+    /// Returns all that an op used, in place of what it gave.
+    Peel(Op, Op),
     /// Puts the block of one of an op's regions in the op's place.
     Inline(Op, Block),
     /// Uses an operand in place of the op's result.
@@ -21,10 +22,7 @@ pub(super) enum Edit {
     Merge(Value, Value),
     DropOperands(Op, usize),
     SetAttr(Op, Symbol, Option<Attr>),
-    Scalars(Op),
-    DropLayouts(Op),
-    Resize(Op, i64, i64),
-    Element(Op, Type, Type),
+    Types(Op, Retyping),
 }
 
 /// The ops of a function but for those in bodies that have to stay as they are, such as a reduction's.
@@ -62,63 +60,42 @@ pub(crate) fn sync_signature(module: &mut Module, function: Op) {
     }
 }
 
-fn values(module: &Module, function: Op) -> Vec<Value> {
-    let own = |op| {
-        module
-            .results(op)
-            .iter()
-            .chain(module.nested_blocks(op).flat_map(|block| module.arguments(block)))
-    };
-    module.walk(function).flat_map(own).copied().collect()
+/// Those that have a body.
+pub(crate) fn functions(module: &Module) -> Vec<Op> {
+    let is_function =
+        |&op: &Op| module.has_trait(op, Trait::FunctionLike) && module.entry_block(op, 0).is_some();
+    module.walk(module.root()).filter(is_function).collect()
 }
 
-/// Changes the type of every value and constant of a function. Returns whether the module is still valid.
-pub(crate) fn retype(module: &mut Module, function: Op, change: &dyn Fn(Type) -> Type) -> bool {
-    for value in values(module, function) {
-        let ty = change(module.ty(value));
-        module.set_type(value, ty);
-        let constant =
-            module.defining_op(value).filter(|&op| module.has_trait(op, Trait::ConstantLike));
-        if let Some((op, old)) = constant.and_then(|op| Some((op, module.attr(op, "value")?))) {
-            let number = old.splat_value().unwrap_or(old);
-            let number = number
-                .as_int()
-                .map(|n| Attr::int(n, ty.element()))
-                .or(number.as_float().map(|x| Attr::float(x, ty.element())));
-            let new = number
-                .map(|number| if ty.shape().is_some() { Attr::splat(ty, number) } else { number });
-            module.set_attr(op, "value", old.with_type(ty).or(new).unwrap_or(old));
+pub(super) fn peelings(module: &Module) -> Vec<Edit> {
+    let mut edits = Vec::new();
+    for function in functions(module) {
+        for op in editable_ops(module, function)
+            .into_iter()
+            .filter(|&op| !module.has_trait(op, Trait::Terminator))
+        {
+            let mut users = module.results(op).iter().flat_map(|&result| module.users(result));
+            let is_last = module.parent_op(op) == Some(function)
+                && users.all(|user| {
+                    module.has_trait(user, Trait::ReturnLike)
+                        && module.parent_op(user) == Some(function)
+                });
+            edits.extend(is_last.then_some(Edit::Peel(function, op)));
+            edits.extend(inlinings(module, op));
         }
     }
-    sync_signature(module, function);
-    module.verify().is_ok()
+    edits
 }
 
-/// Changes each dimension of size `old`. Returns whether the module is still valid.
-pub(crate) fn resize(module: &mut Module, function: Op, old: i64, new: i64) -> bool {
-    let resized = |sizes: &[i64]| {
-        sizes.iter().map(|&size| if size == old { new } else { size }).collect::<Vec<_>>()
-    };
-    for op in module.walk(function).collect::<Vec<_>>() {
-        let bounds = ["start", "end"].map(|name| module.attr(op, name).and_then(Attr::as_int));
-        if let [Some(start), Some(end)] = bounds
-            && end.checked_sub(start) == Some(old)
-        {
-            module.set_attr(op, "end", Attr::int(start + new, Type::int(32)));
-        }
-        if let Some(sizes) =
-            module.attr(op, "static_sizes").and_then(Attr::as_ints).filter(|_| old != DYNAMIC)
-        {
-            module.set_attr(op, "static_sizes", Attr::dense_array(Type::int(64), &resized(&sizes)));
-        }
-    }
-    retype(module, function, &|ty| ty.shape().map_or(ty, |shape| ty.with_shape(&resized(shape))))
+fn inlinings(module: &Module, op: Op) -> impl Iterator<Item = Edit> {
+    module
+        .nested_blocks(op)
+        .filter(move |_| module.name(op).dialect() == "scf")
+        .map(move |block| Edit::Inline(op, block))
 }
 
 pub(super) fn all(module: &Module) -> Vec<Edit> {
-    let is_function =
-        |&op: &Op| module.has_trait(op, Trait::FunctionLike) && module.entry_block(op, 0).is_some();
-    let functions: Vec<_> = module.walk(module.root()).filter(is_function).collect();
+    let functions = functions(module);
     let mut edits: Vec<_> = functions
         .iter()
         .filter(|_| functions.len() > 1)
@@ -126,7 +103,11 @@ pub(super) fn all(module: &Module) -> Vec<Edit> {
         .collect();
     for function in functions {
         structural(module, function, &mut edits);
-        of_types(module, function, &mut edits);
+        edits.extend(
+            Retyping::all(module, function)
+                .into_iter()
+                .map(|retyping| Edit::Types(function, retyping)),
+        );
     }
     edits
 }
@@ -134,14 +115,7 @@ pub(super) fn all(module: &Module) -> Vec<Edit> {
 fn structural(module: &Module, function: Op, edits: &mut Vec<Edit>) {
     let mut ops = editable_ops(module, function);
     ops.retain(|&op| !module.has_trait(op, Trait::Terminator));
-    for &op in &ops {
-        edits.extend(
-            module
-                .nested_blocks(op)
-                .filter(|_| module.name(op).dialect() == "scf")
-                .map(|block| Edit::Inline(op, block)),
-        );
-    }
+    edits.extend(ops.iter().flat_map(|&op| inlinings(module, op)));
     for size in std::iter::successors(Some(ops.len().div_ceil(2)), |size| Some(size / 2))
         .take_while(|&size| size > 0)
     {
@@ -210,34 +184,6 @@ fn structural(module: &Module, function: Op, edits: &mut Vec<Edit>) {
     }
 }
 
-fn of_types(module: &Module, function: Op, edits: &mut Vec<Edit>) {
-    edits.extend([Edit::DropLayouts(function), Edit::Scalars(function)]);
-    let types = module.types(&values(module, function));
-    let mut sizes: Vec<i64> =
-        types.iter().flat_map(|ty| ty.shape().unwrap_or_default()).copied().collect();
-    sizes.sort_unstable();
-    sizes.dedup();
-    for size in sizes.into_iter().rev() {
-        let smaller = [2, 4, size / 2]
-            .into_iter()
-            .filter(|&smaller| smaller > 0 && (smaller < size || size == DYNAMIC));
-        edits.extend(smaller.map(|smaller| Edit::Resize(function, size, smaller)));
-    }
-    let mut elements = Vec::new();
-    for element in
-        types.iter().map(|ty| ty.element()).filter(|ty| ty.bit_width() > Some(1) && !ty.is_index())
-    {
-        if !elements.contains(&element) {
-            elements.push(element);
-            edits.push(Edit::Element(
-                function,
-                element,
-                if element.is_float() { Type::float(FloatKind::F32) } else { Type::int(32) },
-            ));
-        }
-    }
-}
-
 impl Edit {
     /// `None` if it does not apply. What it leaves may be invalid.
     pub fn apply(&self, module: &mut Module) -> Option<()> {
@@ -245,6 +191,16 @@ impl Edit {
         let has_changed = |is_valid: bool| is_valid.then_some(());
         match *self {
             Edit::Cut(function, ref ops) => cut(module, function, ops)?,
+            Edit::Peel(function, op) => {
+                let exit = *returns(module, function).first()?;
+                let used = module
+                    .walk(op)
+                    .flat_map(|inner| module.operands(inner))
+                    .filter(|&&value| module.dominates(value, op));
+                let returned: Vec<_> = module.operands(exit).iter().chain(used).copied().collect();
+                module.set_operands(exit, &returned);
+                cut(module, function, &[op])?;
+            }
             Edit::Inline(op, block) => inline(module, op, block)?,
             Edit::Bypass(op, operand) => module.replace_op(op, &[operand]),
             Edit::Erase(op) => module.erase_op(op),
@@ -260,18 +216,7 @@ impl Edit {
             )?,
             Edit::SetAttr(op, name, Some(value)) => module.set_attr(op, name, value),
             Edit::SetAttr(op, name, None) => module.remove_attr(op, &name),
-            Edit::Scalars(function) => has_changed(retype(module, function, &|ty| {
-                if ty.dialect_name().is_some() { ty } else { ty.element() }
-            }))?,
-            Edit::DropLayouts(function) => {
-                has_changed(module.walk(function).all(|op| module.name(op).dialect() != "ttg"))?;
-                module.set_attrs(module.root(), Vec::new());
-                has_changed(retype(module, function, &|ty| ty.with_encoding(None)))?;
-            }
-            Edit::Resize(function, old, new) => has_changed(resize(module, function, old, new))?,
-            Edit::Element(function, old, new) => has_changed(retype(module, function, &|ty| {
-                if ty.element() == old { ty.with_element(new) } else { ty }
-            }))?,
+            Edit::Types(function, retyping) => has_changed(retyping.apply(module, function))?,
         }
         let mut next = 0;
         while let Some(&change) = module.changes_since(start).get(next) {
@@ -283,13 +228,7 @@ impl Edit {
                 module.erase_op(op);
             }
         }
-        for function in module
-            .walk(module.root())
-            .filter(|&op| {
-                module.has_trait(op, Trait::FunctionLike) && module.entry_block(op, 0).is_some()
-            })
-            .collect::<Vec<_>>()
-        {
+        for function in functions(module) {
             sync_signature(module, function);
         }
         module.commit();

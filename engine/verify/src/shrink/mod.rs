@@ -1,6 +1,7 @@
 //! Makes a program smaller for as long as it goes on failing.
 
 pub(crate) mod edits;
+pub(crate) mod types;
 
 use proptest::strategy::ValueTree;
 use rewarp_ir::{Attr, Module, Trait, Type};
@@ -28,7 +29,7 @@ fn weight(module: &Module) -> (usize, u64) {
             .map(|&size| if size < 0 { 1 << 10 } else { size as u64 });
         8 + sizes.sum::<u64>()
             + u64::from(ty.shape().is_some())
-            + u64::from(ty.encoding().is_some())
+            + ty.encoding().map_or(0, types::intricacy)
             + ty.element().bit_width().map_or(0, |width| u64::from(width != 32))
     };
     let of_attr = |attr: Attr| {
@@ -54,6 +55,15 @@ fn weight(module: &Module) -> (usize, u64) {
             module.operands(op).len() as u64 + attrs.map(|entry| of_attr(entry.1)).sum::<u64>();
     }
     weight
+}
+
+/// The program with one op less at its end, whose operands it returns instead, or with one loop
+/// or branch less, in each way there is.
+pub(crate) fn peelings(module: &Module) -> impl Iterator<Item = Module> {
+    edits::peelings(module).into_iter().filter_map(|edit| {
+        let mut peeled = module.clone();
+        edit.apply(&mut peeled).and_then(|()| peeled.verify().ok()).map(|()| peeled)
+    })
 }
 
 impl Shrinker {

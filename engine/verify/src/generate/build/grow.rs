@@ -1,5 +1,6 @@
 //! Random growth: backwards from a type that is needed, and forwards from a value that is there.
 
+use rewarp_dsl::code::Const;
 use rewarp_ir::{Attr, Op, OpState, Symbol, Type, Value};
 
 use super::Builder;
@@ -57,7 +58,9 @@ impl Builder<'_> {
                     Origin::Conversion,
                 ),
             ]),
-            _ if ty.shape().is_none() && self.palette.tape.one_in(3) => Origin::Argument,
+            _ if ty.shape().is_some() || !self.palette.tape.one_in(3) => Origin::Constant,
+            _ if self.is_unbounded => Origin::Argument,
+            &Role::Between(0, high @ 1..) => return self.small(ty, high),
             _ => Origin::Constant,
         };
         match origin {
@@ -90,6 +93,13 @@ impl Builder<'_> {
         let value = produced.or_else(|| self.supply(ty, &Role::Any));
         self.reuse = reuse;
         value
+    }
+
+    /// A number from 0 to `high` that is only known at run time.
+    fn small(&mut self, ty: Type, high: i64) -> Option<Value> {
+        let (number, count) =
+            (self.argument(ty)?, self.constant(ty, &Role::Equal(Const::Int(high + 1)))?);
+        Some(self.insert_value(OpState::new("arith.remui").operands(&[number, count]), ty))
     }
 
     fn constant(&mut self, ty: Type, role: &Role) -> Option<Value> {
@@ -221,14 +231,15 @@ impl Builder<'_> {
 
     /// Between two ops of a pattern, may write to memory that they could read, or add another op.
     pub(super) fn disturb(&mut self) {
-        if self.budget == 0 || self.is_in_formula() {
+        if self.is_in_formula() {
             return;
         }
+        // What it adds is not disturbed in turn.
+        let is_plain = std::mem::replace(&mut self.is_plain, true);
         let memory: Vec<_> =
             self.visible().into_iter().filter(|&value| is_memory(self.module.ty(value))).collect();
         match (self.palette.tape.below(8), self.palette.tape.recent(&memory)) {
             (4.., Some(memory)) => {
-                self.budget -= 1;
                 let is_global = self.module.ty(memory).element().pointee().is_some();
                 let (name, group) = if is_global {
                     (
@@ -245,9 +256,10 @@ impl Builder<'_> {
                 };
                 self.apply(Symbol::new(name), memory, Some(group));
             }
-            (3, _) => drop(self.grow()),
+            (3, _) if self.budget > 0 => drop(self.grow()),
             _ => {}
         }
+        self.is_plain = is_plain;
     }
 
     /// Adds a loop or a branch, and goes on inside it.

@@ -26,8 +26,12 @@ pub(super) struct Builder<'a> {
     sealed: Vec<Op>,
     /// How many more ops may be added at random.
     pub budget: usize,
+    /// Whether the ops of a pattern stand with nothing between them.
+    pub is_plain: bool,
     /// How often an operand is a value that is already there, against 4 for a new argument.
     pub reuse: usize,
+    /// Whether a loop's bound may be any number. That finds more, but runs are slow.
+    pub is_unbounded: bool,
 }
 
 impl<'a> Builder<'a> {
@@ -73,7 +77,9 @@ impl<'a> Builder<'a> {
             first_new,
             sealed: Vec::new(),
             budget: 0,
+            is_plain: true,
             reuse: 1,
+            is_unbounded: false,
         })
     }
 
@@ -98,6 +104,10 @@ impl<'a> Builder<'a> {
     fn attempt<T>(&mut self, build: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
         let (start, anchor) = (self.module.checkpoint(), self.anchor);
         let built = build(self).filter(|_| {
+            // A branch is checked together with its function.
+            if self.module.nested_blocks(self.function).nth(1).is_some() {
+                sync_signature(&mut self.module, self.function);
+            }
             let is_faulty = |change: &Change| matches!(*change, Change::Created(op) if self.module.is_live(op) && self.module.verify_op(op).is_err());
             !self.module.changes_since(start).iter().any(is_faulty)
         });
@@ -194,6 +204,27 @@ impl<'a> Builder<'a> {
         }
     }
 
+    /// May say of a kernel's scalar arguments that they are multiples of 16, as Triton does.
+    fn promise_alignment(&mut self) -> Option<()> {
+        ensure(
+            self.palette.family.is_triton() && self.first_new == 0 && self.palette.tape.one_in(3),
+        )?;
+        let promise =
+            Attr::dictionary([(Symbol::new("tt.divisibility"), Attr::int(16, Type::int(32)))]);
+        let types =
+            self.module.types(self.module.arguments(self.module.entry_block(self.function, 0)?));
+        let is_promised = |ty: Type| {
+            (ty.pointee().is_some() && ty.shape().is_none() || ty == Type::int(32))
+                && !self.palette.tape.one_in(3)
+        };
+        let each = types
+            .into_iter()
+            .map(is_promised)
+            .map(|is_promised| if is_promised { promise } else { Attr::dictionary([]) });
+        self.module.set_attr(self.function, "arg_attrs", Attr::array(each));
+        Some(())
+    }
+
     /// The module, if it is valid. One in `extra_users` of the new values that have users is observed too.
     pub fn finish(mut self, extra_users: Option<usize>) -> Option<Module> {
         self.budget = 0;
@@ -229,6 +260,7 @@ impl<'a> Builder<'a> {
                 }
             }
         }
+        self.promise_alignment();
         sync_signature(&mut self.module, self.function);
         self.module.commit();
         self.module.verify().is_ok().then_some(self.module)

@@ -7,7 +7,8 @@ use crate::generate::catalog;
 use crate::generate::palette::Family;
 use crate::generate::recipes::reduced_loops;
 use crate::generate::sketch::{Role, Sketch, ensure};
-use crate::shrink::edits::{editable_ops, retype};
+use crate::shrink::edits::editable_ops;
+use crate::shrink::types::{relayout, resize, retype};
 
 impl Builder<'_> {
     /// Moves the anchor to some op, and returns it.
@@ -198,7 +199,7 @@ impl Builder<'_> {
     fn resize(&mut self, op: Op) -> Option<()> {
         let shape = self.module.ty(*self.module.results(op).first()?).shape()?;
         let (old, new) = (self.palette.tape.choose(shape)?, self.palette.static_size());
-        ensure(old > 1 && crate::shrink::edits::resize(&mut self.module, self.function, old, new))
+        ensure(old > 1 && resize(&mut self.module, self.function, old, new))
     }
 
     fn change_element(&mut self, op: Op) -> Option<()> {
@@ -234,24 +235,6 @@ impl Builder<'_> {
         // The operands of a product on the matrix units depend on its instruction.
         ensure(feeds_dot.is_none() || old.field("sizePerThread").is_some())?;
         let new = self.palette.encoding(ty, is_same_kind)?;
-        fn replaced(attr: Attr, old: Attr, new: Attr) -> Attr {
-            let Some((name, parent)) =
-                attr.dialect_name().zip(attr.field("parent")).filter(|_| attr != old)
-            else {
-                return if attr == old { new } else { attr };
-            };
-            let fields: Vec<_> = attr
-                .fields()
-                .map(|(key, value)| {
-                    (key.as_str(), if value == parent { replaced(parent, old, new) } else { value })
-                })
-                .collect();
-            Attr::record(name, &fields)
-        }
-        ensure(retype(&mut self.module, self.function, &|ty| {
-            ty.encoding()
-                .filter(|_| ty.is_tensor())
-                .map_or(ty, |attr| ty.with_encoding(replaced(attr, old, new)))
-        }))
+        ensure(relayout(&mut self.module, self.function, old, new))
     }
 }

@@ -16,9 +16,7 @@ pub(super) fn recipe(op: &str) -> Option<(Urgency, Recipe)> {
             |fit| cast(fit, |from, to| widths(from, to) == Some(Ordering::Greater))
         }
         "bitcast" => |fit| cast(fit, |from, to| widths(from, to) == Some(Ordering::Equal)),
-        "index_cast" | "index_castui" => |fit| {
-            cast(fit, |from, to| from.is_index() != to.is_index() && (from.is_int() || to.is_int()))
-        },
+        "index_cast" | "index_castui" => cast_index,
         "select" => return Some((Urgency::Any, select)),
         _ => return None,
     };
@@ -49,6 +47,11 @@ pub(super) fn cast(fit: &mut Fit, allowed: fn(Type, Type) -> bool) -> Option<()>
     let known = fit.draw(first, &[], has_partner)?;
     let other = fit.draw(second, &[known], |other| fits(known, other))?;
     ensure(fits(known, other))
+}
+
+fn cast_index(fit: &mut Fit) -> Option<()> {
+    fit.keep_defaults(fit.node);
+    cast(fit, |from, to| from.is_index() != to.is_index() && (from.is_int() || to.is_int()))
 }
 
 fn select(fit: &mut Fit) -> Option<()> {

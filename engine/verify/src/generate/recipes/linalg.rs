@@ -361,8 +361,7 @@ impl Fit<'_, '_> {
             self.sketch.nodes[node].parent = Some((self.node, 0));
             self.sketch
                 .set_type(number, if element.is_float() { Type::int(32) } else { element })?;
-            let cast = self.define(number, "arith.index_cast", &[index])?;
-            self.keep_defaults(cast);
+            self.define(number, "arith.index_cast", &[index])?;
             if element.is_float() {
                 let integer =
                     std::mem::replace(&mut number, self.sketch.add_var(Default::default()));

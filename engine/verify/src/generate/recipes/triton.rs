@@ -27,6 +27,11 @@ pub(super) fn recipe(op: &str) -> Option<(Urgency, Recipe)> {
             |fit| fit.operand(0).zip(fit.result()).and_then(|(whole, half)| pair(fit, half, whole))
         }
         "cat" => concatenate,
+        "unsplat" => |fit| {
+            fit.operand(0)
+                .zip(fit.result())
+                .and_then(|(one, scalar)| fit.set_shapes([(one, &[1]), (scalar, &[])]).map(drop))
+        },
         "reduce" => |fit| fold(fit, "tt.reduce.return", true),
         "scan" => |fit| fold(fit, "tt.scan.return", false),
         "gather" => gather,

@@ -23,6 +23,9 @@ impl FastMath {
         site.program().has_fast_math |= !flags.is_empty();
         let any = |names: &[&str]| flags.iter().any(|flag| *flag == "fast" || names.contains(flag));
         let approximate = any(&["reassoc", "arcp", "contract", "afn"]);
+        let epsilon = site.result(0).and_then(|kind| kind.format()).map_or(0.0, Format::epsilon);
+        let coarsest = &mut site.program().fast_math_epsilon;
+        *coarsest = if approximate { coarsest.max(epsilon) } else { *coarsest };
         let leeway = Marks::SIGNLESS.when(any(&["nsz"])) | Marks::APPROXIMATE.when(approximate);
         Self { no_nans: any(&["nnan"]), no_infinities: any(&["ninf"]), leeway }
     }

@@ -98,6 +98,10 @@ impl Structured {
                 Value::generate(&lanes, |lane| Lane::new(coordinates(&lanes, lane)[at] as u64));
         }
         let outer_indices = std::mem::replace(&mut machine.indices, indices);
+        operands[self.inputs..]
+            .iter()
+            .filter(|_| self.sums)
+            .for_each(|start| machine.record_sum(start));
         let order = machine.free_order().when(self.sums);
         for step in 0..step_count {
             machine.spend(step_cost)?;

@@ -79,6 +79,8 @@ impl Dot {
                 Lane { bits: bits[at], marks: factors | c.lane(at).marks | order }
             })
         };
+        // A term that joins the sum may leave its result as it was, and yet change what follows.
+        machine.record_sum(&c);
         machine.record_sum(&result);
         Ok(result)
     }
