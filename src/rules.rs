@@ -165,6 +165,7 @@ impl Rules {
     pub(crate) fn settings(&self, stage: &Stage, target: Option<&'static dyn Target>) -> Settings {
         Settings {
             target,
+            stand_in: targets::stand_in,
             options: stage.options.clone(),
             max_rewrites: self.max_rewrites,
             timed: self.timed,

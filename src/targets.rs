@@ -68,6 +68,11 @@ pub fn select(
     Ok(Some(target))
 }
 
+/// The first target that fits the module.
+pub fn stand_in(module: &Module) -> Option<&'static dyn Target> {
+    all().find(|target| select(module, Some(target.hardware().name)).is_ok())
+}
+
 /// An attribute of the module, or else of the first module directly in it that has it.
 fn stated(module: &Module, name: &str) -> Option<(Op, Attr)> {
     let mut ops = [module.root()].into_iter().chain(module.ops(module.body()));

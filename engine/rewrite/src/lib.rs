@@ -20,11 +20,15 @@ pub use eval::{Machine, Miss, Outcome, Witness};
 pub use map::Map;
 pub use val::Val;
 
+type StandIn = fn(&rewarp_ir::Module) -> Option<&'static dyn Target>;
+
 /// What a run depends on, beside the rules and the IR.
 #[derive(Clone)]
 pub struct Settings {
     pub layouts: &'static Layouts,
     pub target: Option<&'static dyn Target>,
+    /// Finds a target for cost queries if there is none. It is called at the first one.
+    pub stand_in: StandIn,
     /// By index into the program's options. Those past the end have their defaults.
     pub options: Vec<Const>,
     /// Stops, without an error, after this many firings. It takes the place of the limit on rules
@@ -41,6 +45,7 @@ impl Settings {
         Self {
             layouts,
             target: None,
+            stand_in: |_| None,
             options: Vec::new(),
             max_rewrites: None,
             timed: false,

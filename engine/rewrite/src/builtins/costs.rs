@@ -11,6 +11,8 @@ use crate::{Machine, Val};
 builtins! {
     /// The target's name, such as "vendor:model", if there is one.
     Function "target_name() -> String?" |m| m.target.map(|target| target.hardware().name);
+    /// The name of the target that costs are for. If the module names no known one, it is the first that fits the module.
+    Function "priced_target() -> String?" |m| m.target().ok().map(|target| target.hardware().name);
     /// The bytes of shared memory that a block may use.
     Function "shared_limit() -> Int" |m| m.target()?.hardware().shared_bytes as i64;
     /// Moving a tensor from one layout to another.

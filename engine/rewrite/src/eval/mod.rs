@@ -40,6 +40,8 @@ pub struct Machine<'a> {
     pub program: &'a Program,
     pub(crate) layouts: &'static Layouts,
     pub(crate) target: Option<&'static dyn Target>,
+    find_stand_in: crate::StandIn,
+    stand_in: std::cell::OnceCell<Option<&'static dyn Target>>,
     builtins: &'static [Builtin],
     options: Vec<Val>,
     /// The slots of all frames; those of the running one start at `base`.
@@ -75,6 +77,8 @@ impl<'a> Machine<'a> {
             program,
             layouts: settings.layouts,
             target: settings.target,
+            find_stand_in: settings.stand_in,
+            stand_in: std::cell::OnceCell::new(),
             builtins: builtins::all(),
             options: settings.options.iter().copied().chain(defaults).map(Val::from).collect(),
             stack: Vec::new(),
@@ -147,6 +151,7 @@ impl<'a> Machine<'a> {
 
     /// The target, which cost queries need.
     pub(crate) fn target(&self) -> Eval<&'static dyn Target> {
-        Ok(self.target.ok_or("this needs a target, and the module names none that is known; give one with `--target`")?)
+        let stand_in = || *self.stand_in.get_or_init(|| (self.find_stand_in)(self.module));
+        Ok(self.target.or_else(stand_in).ok_or("this needs a target, and none fits the module")?)
     }
 }
