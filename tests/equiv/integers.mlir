@@ -97,3 +97,35 @@ func.func @undeclared(%x: i32) -> i32 {
   "my.effect"(%x) : (i32) -> ()
   return %x : i32
 }
+// -----
+// different: arith.addi %sum, %i => arith.subi %sum, %i
+// same, not reached: %rare = arith.cmpi eq, %x, %zero => %rare = arith.cmpi eq, %zero, %x
+func.func @a_long_loop_on_a_rare_path(%x: i32) -> i32 {
+  %zero = arith.constant 0 : i32
+  %one = arith.constant 1 : i32
+  %many = arith.constant 10000 : i32
+  %rare = arith.cmpi eq, %x, %zero : i32
+  %trips = arith.select %rare, %many, %zero : i32
+  %r = scf.for %i = %zero to %trips step %one iter_args(%sum = %x) -> i32 : i32 {
+    %next = arith.addi %sum, %i : i32
+    scf.yield %next : i32
+  }
+  scf.for %i = %one to %zero step %one : i32 {}
+  return %r : i32
+}
+// -----
+// different, result 0: arith.cmpi ult, %n, %ten => arith.cmpi ne, %n, %ten && arith.addi %n, %one => arith.subi %n, %two
+func.func @a_difference_beside_an_endless_loop(%x: i64) -> i64 {
+  %one = arith.constant 1 : i64
+  %two = arith.constant 2 : i64
+  %ten = arith.constant 10 : i64
+  %r = scf.while (%n = %x) : (i64) -> i64 {
+    %more = arith.cmpi ult, %n, %ten : i64
+    scf.condition(%more) %n : i64
+  } do {
+  ^bb0(%n: i64):
+    %next = arith.addi %n, %one : i64
+    scf.yield %next : i64
+  }
+  return %r : i64
+}

@@ -5,7 +5,7 @@ use rewarp_ir::Attr;
 
 use super::edges::{Dice, Edges, Sizes};
 use super::report::{show_list, show_value};
-use super::search::Side;
+use super::side::Side;
 use crate::interpret::dense_descriptor;
 use crate::interpret::fill::{Fill, Spread, any_lane};
 use crate::interpret::integer::{mask, wrap};
@@ -207,8 +207,10 @@ impl Generator {
         for (axis, &gene) in plan.genes[self.parameters.len()..].iter().enumerate() {
             let mut dice = Dice(gene);
             let id = if plan.is_first { 0 } else { self.sizes.program_id(&mut dice) };
+            // A persistent kernel gets through its share quickly only if the grid is large.
+            let others = if dice.one_in(2) { dice.below(4) } else { dice.magnitude(12) };
             (inputs.program_id[axis], inputs.programs[axis]) =
-                (id as u32, (id + 1 + dice.below(4)) as u32);
+                (id as u32, (id + 1 + others) as u32);
         }
         inputs
     }

@@ -2,7 +2,7 @@
 
 use super::inputs::{Flavour, Generator};
 use super::report::{show_shape, show_value};
-use super::search::Side;
+use super::side::Side;
 use crate::interpret::kind::Kind;
 use crate::interpret::machine::{Machine, Reason, Run, Stop};
 use crate::interpret::settle;

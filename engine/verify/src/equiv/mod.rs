@@ -2,17 +2,20 @@
 //!
 //! The second module must refine the first: it may be more defined, never less.
 
+mod coverage;
 mod edges;
 mod inputs;
 mod judge;
 mod report;
 mod search;
+mod side;
 
 use rewarp_ir::{Module, Op};
 use rewarp_layout::Layouts;
 
 pub use self::report::{Counterexample, Evidence, Verdict};
-use self::search::{Search, Side};
+use self::search::Search;
+use self::side::Side;
 use crate::interpret::integer::forget_wide_integers;
 
 /// How hard to look for a difference. Work is counted, not timed, so verdicts are reproducible.

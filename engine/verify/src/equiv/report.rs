@@ -27,6 +27,8 @@ pub struct Evidence {
     pub stores: usize,
     /// Where those are that never wrote a value.
     pub unseen_stores: Vec<String>,
+    /// Where the blocks of either module start that never ran.
+    pub unreached: Vec<String>,
     /// Some value agreed only within a tolerance.
     pub within_tolerance: bool,
 }
@@ -70,6 +72,7 @@ impl Verdict {
                     all.exhaustive &= one.exhaustive;
                     all.stores += one.stores;
                     all.unseen_stores.extend(one.unseen_stores);
+                    all.unreached.extend(one.unreached);
                     all.within_tolerance |= one.within_tolerance;
                 }
                 Self::Undecided(reason) => reasons.push(reason),
@@ -103,7 +106,8 @@ impl fmt::Display for Evidence {
         if self.within_tolerance {
             write!(f, "; within tolerance where the order of operations is free")?;
         }
-        self.unseen_stores.iter().try_for_each(|store| write!(f, "\n  not seen: {store}"))
+        self.unseen_stores.iter().try_for_each(|store| write!(f, "\n  not seen: {store}"))?;
+        self.unreached.iter().try_for_each(|op| write!(f, "\n  not reached: {op}"))
     }
 }
 

@@ -1,84 +1,13 @@
 //! Tries inputs on one pair of functions until they differ or the work allowed is done.
 
-use rewarp_ir::{Module, Op, Type, Value};
-use rewarp_layout::Layouts;
-
+use super::coverage::Coverage;
 use super::edges::Dice;
 use super::inputs::{Flavour, Generator, Plan};
 use super::judge::{Findings, Judge, Mismatch, Outcome};
+use super::side::Side;
 use super::{Counterexample, Effort, Evidence, Options, Verdict};
 use crate::interpret::kind::Kind;
-use crate::interpret::machine::{Inputs, Machine, Reason, Stop};
-use crate::interpret::program::Program;
-
-/// One function, compiled.
-pub(super) struct Side<'m> {
-    pub module: &'m Module,
-    pub function: Op,
-    pub program: Program,
-}
-
-impl<'m> Side<'m> {
-    pub fn new(module: &'m Module, function: Op, layouts: &Layouts) -> Self {
-        Self { module, function, program: Program::compile(module, layouts, function) }
-    }
-
-    pub fn arguments(&self) -> &'m [Value] {
-        self.module.entry_block(self.function, 0).map_or(&[], |block| self.module.arguments(block))
-    }
-
-    fn signature(&self) -> Type {
-        let declared = self
-            .module
-            .attr(self.function, "function_type")
-            .and_then(|attr| attr.as_type()?.as_function());
-        Type::function(&self.module.types(self.arguments()), declared.unwrap_or_default().1)
-    }
-
-    pub fn parameters(&self) -> impl Iterator<Item = Kind> {
-        self.arguments().iter().flat_map(|&value| Kind::of(self.module.ty(value)))
-    }
-
-    pub fn results(&self) -> impl Iterator<Item = Kind> {
-        let declared = self
-            .module
-            .attr(self.function, "function_type")
-            .and_then(|attr| attr.as_type()?.as_function());
-        declared.unwrap_or_default().1.iter().flat_map(|&ty| Kind::of(ty))
-    }
-
-    fn locate(&self, op: Op) -> String {
-        let place = self.module.source().zip(self.module.span(op));
-        let place = place.map(|(source, span)| {
-            format!(" at {}:{}", source.name(), source.line_column(span.start).0)
-        });
-        format!("{}{}", self.module.name(op), place.unwrap_or_default())
-    }
-
-    pub fn explain(&self, stop: &Stop) -> String {
-        stop.at.map_or_else(
-            || stop.detail.to_string(),
-            |op| format!("{} ({})", stop.detail, self.locate(op)),
-        )
-    }
-
-    fn cannot_run(&self, stop: &Stop) -> String {
-        format!("cannot run {}: {}", self.locate(stop.at.unwrap_or(self.function)), stop.detail)
-    }
-
-    fn run<'a>(
-        &'a self,
-        inputs: &'a Inputs,
-        fuel: u64,
-        widen_sums: bool,
-        spent: &mut u64,
-    ) -> Outcome<'a> {
-        let mut machine = Machine::new(&self.program, inputs, fuel, widen_sums);
-        let results = machine.call(0, inputs.arguments.iter().cloned().collect());
-        *spent += fuel - machine.fuel;
-        Outcome { side: self, machine, results }
-    }
-}
+use crate::interpret::machine::{Inputs, Reason, Stop};
 
 struct Limits {
     trials: u64,
@@ -104,6 +33,23 @@ impl Limits {
     }
 }
 
+/// An input on which a run was cut short, to be tried again once the cheap ones are done.
+struct Postponed {
+    inputs: Inputs,
+    flavour: Flavour,
+    /// Where A got to; `None` if it finished, and B did not.
+    visits: Option<Vec<u8>>,
+}
+
+/// How much a trial invites variations on its input.
+#[derive(Clone, Copy, PartialEq)]
+enum Promise {
+    None,
+    Observed,
+    /// It took a path that no other had.
+    New,
+}
+
 pub(super) struct Search<'a> {
     name: &'a str,
     a: &'a Side<'a>,
@@ -114,6 +60,10 @@ pub(super) struct Search<'a> {
     spent: u64,
     /// The fuel of A's next run: low, to cut long loops short, unless no run needs so little.
     fuel: u64,
+    /// Whether B's next run gets all the fuel there is.
+    is_patient: bool,
+    postponed: Vec<Postponed>,
+    coverage: [Coverage; 2],
     finished: u64,
     too_long: u64,
     evidence: Evidence,
@@ -158,6 +108,9 @@ impl<'a> Search<'a> {
             spent: 0,
             fuel: limits.work / 12,
             limits,
+            is_patient: false,
+            postponed: Vec::new(),
+            coverage: [a, b].map(|side| Coverage::new(&side.program)),
             finished: 0,
             too_long: 0,
             evidence: Evidence { stores: a.program.stores.len(), ..Evidence::default() },
@@ -167,7 +120,7 @@ impl<'a> Search<'a> {
             first_stop: None,
             doubt: unsupported(a).or_else(|| unsupported(b)),
         };
-        match search.try_all() {
+        match search.try_all().and_then(|()| search.retry_postponed()) {
             Err(different) => different,
             Ok(()) => search.conclude().unwrap_or_else(undecided),
         }
@@ -175,8 +128,14 @@ impl<'a> Search<'a> {
 
     fn has_work_left(&self) -> bool {
         const ENOUGH_RUNS: usize = 3;
-        let has_seen_little = self.evidence.runs < ENOUGH_RUNS && self.doubt.is_none();
-        self.spent < if has_seen_little { self.limits.ceiling() } else { self.limits.work }
+        let has_seen_all =
+            !self.stored.contains(&false) && self.coverage.iter().all(Coverage::is_complete);
+        self.spent
+            < match self.doubt {
+                None if self.evidence.runs < ENOUGH_RUNS => self.limits.ceiling(),
+                None if !has_seen_all => 2 * self.limits.work,
+                _ => self.limits.work,
+            }
     }
 
     fn try_all(&mut self) -> Result<(), Verdict> {
@@ -196,7 +155,7 @@ impl<'a> Search<'a> {
             return Ok(());
         }
         let is_kernel = self.generator.is_kernel();
-        let (mut good, mut planned) = (Vec::<Plan>::new(), 0);
+        let (mut good, mut novel, mut planned) = (Vec::<Plan>::new(), Vec::new(), 0);
         for trial in 0..if is_kernel { self.limits.kernel_trials } else { self.limits.trials } {
             if !self.has_work_left() {
                 break;
@@ -207,32 +166,72 @@ impl<'a> Search<'a> {
                 self.trial(&inputs, flavour)?;
                 continue;
             }
-            let plan = self.generator.plan(planned, &good, &mut dice);
+            let parents = if novel.len() > 1 && dice.one_in(2) { &novel } else { &good };
+            let plan = self.generator.plan(planned, parents, &mut dice);
             planned += 1;
-            if self.trial(&self.generator.realize(&plan), plan.flavour)? {
-                good.push(plan);
+            match self.trial(&self.generator.realize(&plan), plan.flavour)? {
+                Promise::None => continue,
+                Promise::Observed => {}
+                Promise::New => novel.push(plan.clone()),
+            }
+            good.push(plan);
+        }
+        Ok(())
+    }
+
+    /// Gives more fuel to the runs of B that ran out, and to those of A that got where no other did.
+    fn retry_postponed(&mut self) -> Result<(), Verdict> {
+        let (work, limit) = (self.limits.work, self.spent + self.limits.ceiling() / 2);
+        self.is_patient = true;
+        for fuel in [work / 3, work].map(|fuel| fuel.max(self.fuel)) {
+            let mut postponed = std::mem::take(&mut self.postponed);
+            postponed.sort_by_key(|one| one.visits.is_some());
+            for Postponed { inputs, flavour, visits } in postponed {
+                let is_wanted = visits.is_none_or(|visits| self.coverage[0].lacks(&visits));
+                if is_wanted && self.spent < limit {
+                    self.fuel = fuel;
+                    self.trial(&inputs, flavour)?;
+                }
             }
         }
         Ok(())
     }
 
-    /// Runs both sides on one input, and says whether that is worth varying.
-    fn trial(&mut self, inputs: &Inputs, flavour: Flavour) -> Result<bool, Verdict> {
+    fn postpone(&mut self, inputs: &Inputs, flavour: Flavour, visits: Option<&[u8]>) {
+        const MOST: usize = 16;
+        self.too_long += 1;
+        let coverage = &self.coverage[0];
+        self.postponed
+            .retain(|old| old.visits.as_ref().is_none_or(|visits| coverage.lacks(visits)));
+        let alike = self.postponed.iter().filter(|old| old.visits.is_some() == visits.is_some());
+        if alike.count() < MOST {
+            let visits = visits.map(<[u8]>::to_vec);
+            self.postponed.push(Postponed { inputs: inputs.clone(), flavour, visits });
+        }
+    }
+
+    /// Runs both sides on one input.
+    fn trial(&mut self, inputs: &Inputs, flavour: Flavour) -> Result<Promise, Verdict> {
         let start = self.spent;
         self.spent += inputs.arguments.iter().map(|argument| argument.len() as u64).sum::<u64>();
         let ours = self.a.run(inputs, self.fuel, false, &mut self.spent);
-        if !self.goes_on_after(&ours, self.spent - start) {
-            return Ok(false);
+        let (work, ceiling) = (self.spent - start, self.limits.ceiling());
+        if !self.goes_on_after(&ours, flavour, work) {
+            return Ok(Promise::None);
         }
-        let theirs = self.b.run(inputs, self.limits.ceiling(), false, &mut self.spent);
+        let fuel = if self.is_patient { ceiling } else { (2 * self.fuel).min(ceiling) };
+        let theirs = self.b.run(inputs, fuel, false, &mut self.spent);
         if let Err(stop @ Stop { reason: Reason::OutOfFuel | Reason::Unsupported, .. }) =
             &theirs.results
         {
-            self.doubt.get_or_insert_with(|| match stop.reason {
-                Reason::OutOfFuel => "B runs far longer than A, or for ever".into(),
-                _ => self.b.cannot_run(stop),
-            });
-            return Ok(false);
+            match stop.reason {
+                Reason::OutOfFuel if fuel < ceiling => self.postpone(inputs, flavour, None),
+                Reason::OutOfFuel => {
+                    self.have_doubt("B runs far longer than A, or for ever".into())
+                }
+                _ => self.have_doubt(self.b.cannot_run(stop)),
+            }
+            return Ok(Promise::None);
         }
         let mut judged = Judge::compare(&ours, &theirs, &self.generator, flavour);
         let trace = &ours.machine.trace;
@@ -249,10 +248,12 @@ impl<'a> Search<'a> {
         }
         let findings = judged.map_err(|mismatch| self.refutation(inputs, mismatch))?;
         if ours.results.is_err() {
-            return Ok(false);
+            return Ok(Promise::None);
         }
         if theirs.machine.trace.synchronizations < trace.synchronizations {
-            self.doubt.get_or_insert_with(|| "B has fewer barriers or waits than A, and races between threads are not modelled".into());
+            let why =
+                "B has fewer barriers or waits than A, and races between threads are not modelled";
+            self.have_doubt(why.into());
         }
         self.approximate += findings.approximate;
         self.far_off.0 += findings.far_off;
@@ -262,11 +263,20 @@ impl<'a> Search<'a> {
         self.evidence.runs += usize::from(findings.observed);
         self.evidence.within_tolerance |= findings.tolerated;
         self.stored.iter_mut().zip(&trace.stored).for_each(|(ever, now)| *ever |= now);
-        Ok(findings.observed && (self.stored.is_empty() || trace.stored_numbers))
+        if !findings.observed || !(self.stored.is_empty() || trace.stored_numbers) {
+            return Ok(Promise::None);
+        }
+        let [of_a, of_b] = &mut self.coverage;
+        let is_new = of_a.add(&trace.visits) | of_b.add(&theirs.machine.trace.visits);
+        Ok(if is_new { Promise::New } else { Promise::Observed })
+    }
+
+    fn have_doubt(&mut self, why: String) {
+        self.doubt.get_or_insert(why);
     }
 
     /// Notes how A's run ended, and says whether B must match it.
-    fn goes_on_after(&mut self, ours: &Outcome, work: u64) -> bool {
+    fn goes_on_after(&mut self, ours: &Outcome, flavour: Flavour, work: u64) -> bool {
         const ATTEMPTS_BEFORE_MORE_FUEL: u64 = 4;
         let Err(stop) = &ours.results else {
             self.finished += 1;
@@ -280,9 +290,9 @@ impl<'a> Search<'a> {
         };
         self.first_stop.get_or_insert_with(|| stop.clone());
         match stop.reason {
-            Reason::Unsupported => drop(self.doubt.get_or_insert_with(|| self.a.cannot_run(stop))),
+            Reason::Unsupported => self.have_doubt(self.a.cannot_run(stop)),
             Reason::OutOfFuel => {
-                self.too_long += 1;
+                self.postpone(ours.machine.inputs, flavour, Some(&ours.machine.trace.visits));
                 if self.evidence.runs == 0 && self.too_long >= ATTEMPTS_BEFORE_MORE_FUEL {
                     self.fuel = (self.fuel * 4).min(self.limits.ceiling());
                 }
@@ -331,6 +341,11 @@ impl<'a> Search<'a> {
         let unseen =
             self.a.program.stores.iter().zip(&self.stored).rev().filter(|(_, seen)| !**seen);
         self.evidence.unseen_stores = unseen.map(|(&op, _)| self.a.locate(op)).collect();
+        for (side, coverage) in [self.a, self.b].into_iter().zip(&self.coverage) {
+            let mut unreached: Vec<_> = coverage.unreached(&side.program).collect();
+            unreached.sort_by_key(|&op| side.module.span(op).map(|span| span.start));
+            self.evidence.unreached.extend(unreached.into_iter().map(|op| side.locate(op)));
+        }
         Ok(Verdict::Same(self.evidence))
     }
 }

@@ -82,6 +82,8 @@ pub(crate) struct Event {
 #[derive(Debug, Default)]
 pub(crate) struct Trace {
     pub events: Vec<Event>,
+    /// How often each of the program's blocks ran, up to 255.
+    pub visits: Vec<u8>,
     /// For each of the program's stores, whether it wrote a value.
     pub stored: Vec<bool>,
     /// Whether any value stored was other than NaN.
@@ -132,7 +134,11 @@ impl<'a> Machine<'a> {
             tiles: Vec::new(),
             tensor_maps: FxHashMap::default(),
             scratch: 0,
-            trace: Trace { stored: vec![false; program.stores.len()], ..Trace::default() },
+            trace: Trace {
+                visits: vec![0; program.blocks.len()],
+                stored: vec![false; program.stores.len()],
+                ..Trace::default()
+            },
         }
     }
 
@@ -157,7 +163,8 @@ impl<'a> Machine<'a> {
     fn run_blocks(&mut self, region: &Region, mut arguments: Values) -> Run<Values> {
         let mut next = 0;
         loop {
-            let Block { parameters, steps, exit, exit_operands } = &region.blocks[next];
+            let block @ Block { parameters, steps, exit, exit_operands, .. } = &region.blocks[next];
+            self.visit(block);
             self.spend(STEP_COST)?;
             if parameters.len() != arguments.len() {
                 return Err(Stop::unsupported("a block is given the wrong number of values"));
@@ -177,6 +184,12 @@ impl<'a> Machine<'a> {
             }
             let (block, passed) = &targets[choice];
             (next, arguments) = (*block, operands[passed.clone()].into());
+        }
+    }
+
+    fn visit(&mut self, block: &Block) {
+        if let Some(number) = block.number {
+            self.trace.visits[number] = self.trace.visits[number].saturating_add(1);
         }
     }
 
@@ -238,9 +251,13 @@ impl<'a> Machine<'a> {
         Ok(())
     }
 
-    /// Gives up now on work that the fuel cannot cover.
-    pub fn foresee(&self, work: u128) -> Run<()> {
-        if work > self.fuel.into() { Err(Stop::too_long()) } else { Ok(()) }
+    /// Gives up now if the fuel cannot cover the `work` of some runs of `body`.
+    pub fn foresee(&mut self, body: &Region, work: u128) -> Run<()> {
+        if work <= self.fuel.into() {
+            return Ok(());
+        }
+        self.visit(&body.blocks[0]);
+        Err(Stop::too_long())
     }
 
     /// Pays for a tensor whose shape was computed, and gives its number of lanes.

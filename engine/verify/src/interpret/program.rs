@@ -43,6 +43,8 @@ pub(crate) enum Exit {
 
 #[derive(Default)]
 pub(crate) struct Block {
+    /// Its place in [`Program::blocks`], unless it is empty.
+    pub number: Option<usize>,
     pub parameters: Vec<u32>,
     pub steps: Vec<Step>,
     pub exit: Exit,
@@ -72,6 +74,8 @@ pub(crate) struct Function {
 pub(crate) struct Program {
     /// The entry function first.
     pub functions: Vec<Function>,
+    /// The first op of each block.
+    pub blocks: Vec<Op>,
     /// The ops that write global memory.
     pub stores: Vec<Op>,
     /// The ops that stop a run if it reaches them.
@@ -154,6 +158,10 @@ impl Compiler<'_> {
         let module = self.module;
         let parameters = module.arguments(block).iter().map(|&value| self.slot(value)).collect();
         let mut compiled = Block { parameters, ..Block::default() };
+        if let Some(first) = module.ops(block).next() {
+            compiled.number = Some(self.program.blocks.len());
+            self.program.blocks.push(first);
+        }
         let mut next = module.last_op(block);
         if let Some(last) = next
             && let Ok(Some(exit)) = dialects::exit(&Site::new(self, last))

@@ -87,7 +87,7 @@ impl Structured {
             .map(|dims| dims.iter().map(|&dim| extents[dim]).collect::<Shape>());
         let (lane_count, step_count) = (machine.lanes(&lanes)?, machine.lanes(&steps)?);
         let step_cost = (lane_count * operands.len()) as u64 + 4 * self.body.least_cost();
-        machine.foresee(u128::from(step_cost) * step_count as u128)?;
+        machine.foresee(&self.body, u128::from(step_cost) * step_count as u128)?;
 
         let walk =
             |(map, operand): (_, &Value)| Walk::new(self, map, operand.shape(), &extents, &lanes);

@@ -58,7 +58,7 @@ pub(super) fn iterate(
     mut carried: Values,
 ) -> Run<Values> {
     let trips = trip_count(lower, upper, step)?;
-    machine.foresee(trips as u128 * u128::from(body.least_cost()))?;
+    machine.foresee(body, trips as u128 * u128::from(body.least_cost()))?;
     for trip in 0..trips {
         carried.insert(0, Lane::new(integer::wrap(lower + trip * step, width)).into());
         carried = machine.run(body, carried)?;
@@ -103,7 +103,7 @@ fn forall(site: &mut Site) -> Run<Action> {
         let trips = |d: usize| trip_count(lower[d].into(), upper[d].into(), step[d].into());
         let trips = (0..lower.len()).map(|d| Ok(trips(d)? as usize)).collect::<Run<Vec<_>>>()?;
         let count = machine.lanes(&trips)?;
-        machine.foresee(count as u128 * u128::from(body.least_cost()))?;
+        machine.foresee(&body, count as u128 * u128::from(body.least_cost()))?;
 
         let outputs = &operands[first_output..];
         let outer_tiles = std::mem::take(&mut machine.tiles);
