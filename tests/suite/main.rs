@@ -1,5 +1,6 @@
 //! The integration tests, in one binary because linking is slow.
 
+mod costs;
 mod equiv;
 mod ir_properties;
 mod ir_text;

@@ -1,0 +1,21 @@
+#!/usr/bin/env bash
+# Layouts and costs against Triton's recorded rows, and against new ones. `--all` draws many more.
+set -euo pipefail
+
+if [[ ${1:-} == --all ]]; then rows=200 every=1; else rows=8 every=6; fi
+oracles=tests/oracles/layouts
+agree() { "$PY39" $oracles/agreement.py "$@"; }
+
+agree bases "$SHARED"/layouts/{bases,dpas}.jsonl
+agree conversions "$SHARED/layouts/lowering.jsonl"
+agree times "$SHARED/layouts/h100.jsonl"
+cargo run --quiet -p rewarp-nvidia --example calibrate -- "$SHARED/layouts/h100.jsonl" | tail -1
+"$PYXPU" $oracles/intel_rows.py corpus | agree classes /dev/stdin
+
+for target in cuda:{80,90,100} hip:gfx{90a,942,950,1100}; do
+  "$PY39" $oracles/fresh_rows.py conversions "$target" "$rows" 1
+done | agree conversions /dev/stdin
+for target in cuda:90 hip:gfx942; do
+  cargo run --quiet --example random_views -- "$target" $((rows * 4)) | "$PY39" $oracles/fit.py
+done
+"$PY39" $oracles/kernels.py 3.9/cuda-90 "$every"
