@@ -68,3 +68,26 @@ func.func @fusion(%a: f32, %b: f32, %c: f32) -> (f32, f32) {
   %contracted = arith.addf %q, %c fastmath<contract> : f32
   return %plain, %contracted : f32, f32
 }
+// -----
+// same: %x, %minus : => %plus, %minus :
+func.func @zeros_that_lose() -> f32 {
+  %x = arith.constant -1.0 : f32
+  %plus = arith.constant 0.0 : f32
+  %minus = arith.constant -0.0 : f32
+  %one = arith.constant 1.0 : f32
+  %zero = arith.maxnumf %x, %minus : f32
+  %max = arith.maxnumf %zero, %one : f32
+  %result = arith.subf %max, %one : f32
+  return %result : f32
+}
+// -----
+// same: tt.dot %a, %b, %c : !half * !half -> !half => arith.truncf %wide : !single to !half
+!half = tensor<32x32xf16>
+!single = tensor<32x32xf32>
+func.func @narrow_dot(%a: !half, %b: !half, %c: !half) -> !single {
+  %start = arith.extf %c : !half to !single
+  %wide = tt.dot %a, %b, %start : !half * !half -> !single
+  %narrow = tt.dot %a, %b, %c : !half * !half -> !half
+  %next = tt.dot %narrow, %b, %start : !half * !half -> !single
+  return %next : !single
+}

@@ -23,6 +23,11 @@ fn language() {
     check("docs/language.md");
 }
 
+#[test]
+fn refuting_a_rule() {
+    check("docs/refuting-a-rule.md");
+}
+
 pub fn check(page: &str) {
     let path = Path::new(ROOT).join(page);
     let text = fs::read_to_string(&path).unwrap().replace("\r\n", "\n");

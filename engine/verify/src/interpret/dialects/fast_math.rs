@@ -118,6 +118,8 @@ impl FloatOp {
                 Nature::ReadsSign => reveal(lanes[N - 1]),
                 _ => Marks::NONE,
             };
+            // Or else whether a result has it would depend on the order of a reduction.
+            marks = marks.without(Marks::SIGNLESS.when(exact != 0.0));
             let widened = marks.has(Marks::REORDERED) && !exact.is_nan();
             let bits = if widened { exact } else { self.format.round(exact) }.to_bits();
             Ok(Lane { bits, marks: self.flags.marks(Lane { bits, marks }) })

@@ -53,11 +53,17 @@ impl Dot {
         }
         let (bits, order) = match self.sum {
             Element::Float(format) => {
-                let mut sums: Vec<_> = c.lanes().map(Lane::float).collect();
+                // Hardware sums in `f32` at least, so a narrower dot rounds as one between two casts does.
+                let is_narrow = format.width() < Format::F32.width();
+                let start = |lane| if is_narrow { settle(format, lane) } else { lane }.float();
+                let mut sums: Vec<_> = c.lanes().map(start).collect();
                 multiply(&self.floats(0, a)?, &self.floats(1, b)?, &mut sums, [m, n, k]);
                 let order = machine.free_order();
-                let finish =
-                    |x: f64| if order == Marks::NONE || x.is_nan() { format.round(x) } else { x };
+                let finish = |x: f64| match order == Marks::NONE || x.is_nan() {
+                    true => format.round(x),
+                    false if is_narrow => settle(format, Lane::new(x.to_bits()).marked(order)).float(),
+                    false => x,
+                };
                 (sums.into_iter().map(|x| finish(x).to_bits()).collect::<Vec<_>>(), order)
             }
             _ => {
