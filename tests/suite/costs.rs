@@ -31,10 +31,14 @@ fn answers(rows: &str) -> impl Iterator<Item = (Value, Value)> {
 
 #[test]
 fn bases_and_lowerings_are_tritons() {
-    let rows = [include_str!("../layouts/bases.jsonl"), include_str!("../layouts/conversions.jsonl")];
+    let rows =
+        [include_str!("../layouts/bases.jsonl"), include_str!("../layouts/conversions.jsonl")];
     for (row, answer) in rows.into_iter().flat_map(answers) {
         for (key, value) in row.as_object().unwrap() {
-            assert!(["type", "src", "dst"].contains(&key.as_str()) || answer[key] == *value, "{key}: {row}\n{answer}");
+            assert!(
+                ["type", "src", "dst"].contains(&key.as_str()) || answer[key] == *value,
+                "{key}: {row}\n{answer}"
+            );
         }
     }
 }
@@ -64,9 +68,14 @@ fn the_manual_is_right() {
 #[test]
 fn an_image_keeps_its_title_as_text_and_stays_small() {
     let sandbox = Sandbox::with(&[]);
-    sandbox.run(&["layout", &tensor("32768x32768", ROWS), "--svg", "out.svg"]).exits(0).prints("Showing 64 of 32768 rows");
+    sandbox
+        .run(&["layout", &tensor("32768x32768", ROWS), "--svg", "out.svg"])
+        .exits(0)
+        .prints("Showing 64 of 32768 rows");
     let image = sandbox.read("out.svg");
-    assert!(image.contains("tensor&lt;32768x32768xf32, #ttg.blocked&lt;{") && image.len() < 4 << 20);
+    assert!(
+        image.contains("tensor&lt;32768x32768xf32, #ttg.blocked&lt;{") && image.len() < 4 << 20
+    );
     assert!(image.contains("<title>block 0, warp 3, lane 31, register 0</title>"));
 }
 
@@ -77,14 +86,19 @@ fn layout_refuses_what_cannot_be_converted() {
         (tensor("32x64", ROWS), "the shapes [32, 32] and [32, 64] differ"),
         (tensor("32x32", &ROWS.replace("[4, 1]", "[2, 1]")), "one has 4 warps and the other 2"),
         (from.replace("f32", "f16"), "one holds f32 and the other f16"),
-        (tensor("32x32", &ROWS.replace("[4, 8]", "[4, 6]")), "`threadsPerWarp` must hold powers of two"),
+        (
+            tensor("32x32", &ROWS.replace("[4, 8]", "[4, 6]")),
+            "`threadsPerWarp` must hold powers of two",
+        ),
         (tensor("32x32", "#blocked"), "#blocked"),
         ("tensor<32x32xf32>".to_owned(), "is not a tensor with a layout"),
     ];
     for (to, why) in refusals {
         rewarp(&["layout", &from, "--to", &to], "").exits(2).says(why);
     }
-    rewarp(&["layout", &from, "--to", &from, "--target", "hip:gfx942"], "").exits(2).says("no warps of 32 threads");
+    rewarp(&["layout", &from, "--to", &from, "--target", "hip:gfx942"], "")
+        .exits(2)
+        .says("no warps of 32 threads");
 }
 
 /// A function of `%x`, which has the first of `!rows` and `!columns`.
@@ -97,7 +111,8 @@ fn kernel(shape: &str, body: &str) -> String {
     )
 }
 
-const CONVERT: &str = "%y = ttg.convert_layout %x : !rows -> !columns\n\"test.use\"(%y) : (!columns) -> ()";
+const CONVERT: &str =
+    "%y = ttg.convert_layout %x : !rows -> !columns\n\"test.use\"(%y) : (!columns) -> ()";
 
 fn priced(text: &str, flags: &[&str]) -> Value {
     parsed(rewarp(&[&["cost", "--json"], flags].concat(), text).exits(0))["kernels"][0].take()
@@ -108,9 +123,14 @@ fn a_loop_multiplies_time_and_nothing_else() {
     let once = priced(&kernel("32x32", CONVERT), &[]);
     let looped = |upper: &str| {
         let bounds = "%one = arith.constant 1 : i32\n%ten = arith.constant 10 : i32\n%n = tt.get_program_id x : i32";
-        kernel("32x32", &format!("{bounds}\nscf.for %i = %one to {upper} step %one : i32 {{\n{CONVERT}\n}}"))
+        kernel(
+            "32x32",
+            &format!("{bounds}\nscf.for %i = %one to {upper} step %one : i32 {{\n{CONVERT}\n}}"),
+        )
     };
-    for (upper, flags, trips) in [("%ten", &[][..], 9.0), ("%n", &[], 16.0), ("%n", &["--set", "assumed_trips=3"], 3.0)] {
+    for (upper, flags, trips) in
+        [("%ten", &[][..], 9.0), ("%n", &[], 16.0), ("%n", &["--set", "assumed_trips=3"], 3.0)]
+    {
         let many = priced(&looped(upper), flags);
         assert!((many["ns"].as_f64().unwrap() / once["ns"].as_f64().unwrap() - trips).abs() < 0.01);
         assert_eq!((&many["barriers"], &many["conversions"]), (&once["barriers"], &json!(1)));
@@ -132,34 +152,49 @@ fn buffers_in_use_count_against_the_limit() {
     let buffer = "!ttg.memdesc<128x256xf32, #ttg.swizzled_shared<{vec = 1, perPhase = 1, maxPhase = 1, order = [1, 0]}>, #ttg.shared_memory, mutable>";
     let allocate = |name| format!("%{name} = ttg.local_alloc : () -> {buffer}\n");
     let free = |name| format!("ttg.local_dealloc %{name} : {buffer}\n");
-    let in_turn = priced(&kernel("32x32", &[allocate("a"), free("a"), allocate("b"), free("b")].concat()), &[]);
+    let in_turn = priced(
+        &kernel("32x32", &[allocate("a"), free("a"), allocate("b"), free("b")].concat()),
+        &[],
+    );
     assert_eq!((&in_turn["shared_bytes"], &in_turn["over_limit"]), (&json!(131072), &json!(false)));
     let together = kernel("32x32", &[allocate("a"), allocate("b"), free("a"), free("b")].concat());
-    rewarp(&["cost"], &together).exits(0).says("needs 262144 bytes of shared memory, over the limit of 232448 on cuda:90");
+    rewarp(&["cost"], &together)
+        .exits(0)
+        .says("needs 262144 bytes of shared memory, over the limit of 232448 on cuda:90");
 }
 
 #[test]
 fn a_bad_file_does_not_stop_a_folder() {
     let back_and_forth = "%y = ttg.convert_layout %x : !rows -> !columns\n%z = ttg.convert_layout %y : !columns -> !rows\n\
                           \"test.use\"(%z) : (!rows) -> ()";
-    let costly = "Pattern { let neg = op<arith.negf>(x: Value); replace neg with op<arith.divf>(x, x); }";
+    let costly =
+        "Pattern { let neg = op<arith.negf>(x: Value); replace neg with op<arith.divf>(x, x); }";
     let sandbox = Sandbox::with(&[
         ("cache/a/gains.ttgir", &kernel("32x32", back_and_forth)),
         ("cache/b/broken.ttgir", "module {"),
-        ("cache/c/loses.ttgir", &kernel("32x32", "%y = arith.negf %x : !rows\n\"test.use\"(%y) : (!rows) -> ()")),
+        (
+            "cache/c/loses.ttgir",
+            &kernel("32x32", "%y = arith.negf %x : !rows\n\"test.use\"(%y) : (!rows) -> ()"),
+        ),
         ("cache/d/stays.ttgir", &kernel("32x32", CONVERT)),
         ("cache/d/stays.ptx", "not IR"),
         ("costly.rw", costly),
     ]);
     let ran = sandbox.run(&["cost", "cache", "--rules", "triton/fold", "--rules", "costly.rw"]);
-    let ran = ran.exits(2).says("broken.ttgir").prints("better  cache/a/gains.ttgir").prints("worse   cache/c/loses.ttgir");
+    let ran = ran
+        .exits(2)
+        .says("broken.ttgir")
+        .prints("better  cache/a/gains.ttgir")
+        .prints("worse   cache/c/loses.ttgir");
     ran.prints("3 kernels: 1 better, 1 worse, 1 same; 1 file could not be priced");
 }
 
 #[test]
 fn cost_needs_a_target_and_layouts() {
     let text = kernel("32x32", CONVERT);
-    rewarp(&["cost"], &text.replace("cuda:90", "cuda:70")).exits(2).says("names no target that is known");
+    rewarp(&["cost"], &text.replace("cuda:90", "cuda:70"))
+        .exits(2)
+        .says("names no target that is known");
     let plain = "tt.func @f(%x: tensor<4xf32>) {\n%y = arith.negf %x : tensor<4xf32>\ntt.return\n}";
     rewarp(&["cost", "--target", "cuda:90"], plain).exits(2).says("have no layouts");
 }
@@ -167,12 +202,17 @@ fn cost_needs_a_target_and_layouts() {
 #[test]
 fn the_verifier_rejects_layouts_that_do_not_fit() {
     let verify = |body: &str| rewarp(&["opt"], &kernel("32x32", body));
-    let transpose = |result| format!("%y = tt.trans %x {{order = array<i32: 1, 0>}} : !rows -> {result}");
+    let transpose =
+        |result| format!("%y = tt.trans %x {{order = array<i32: 1, 0>}} : !rows -> {result}");
     verify(&transpose("!columns")).exits(0);
     verify(&transpose("!rows")).exits(2).says("data would have to move");
     verify("%y = tt.reshape %x allow_reorder : !rows -> !columns").exits(0);
     verify("%y = tt.reshape %x : !rows -> !columns").exits(2).says("data would have to move");
     let two_warps = tensor("32x32", &ROWS.replace("[4, 1]", "[2, 1]"));
-    verify(&format!("%y = ttg.convert_layout %x : !rows -> {two_warps}")).exits(2).says("2 warps, but `ttg.num-warps` is 4");
-    verify(&format!("%y = arith.constant dense<0.0> : {}", tensor("32", ROWS))).exits(2).says("the tensor has rank 1");
+    verify(&format!("%y = ttg.convert_layout %x : !rows -> {two_warps}"))
+        .exits(2)
+        .says("2 warps, but `ttg.num-warps` is 4");
+    verify(&format!("%y = arith.constant dense<0.0> : {}", tensor("32", ROWS)))
+        .exits(2)
+        .says("the tensor has rank 1");
 }

@@ -6,7 +6,7 @@ import math
 from dataclasses import dataclass
 from random import Random
 
-ELEMENTS = ["i8", "f16", "bf16", "f32", "f32", "i32", "i64"]
+ELEMENTS = ["i8", "f16", "bf16", "f32", "f32", "i32", "i64", "i1", "!tt.ptr<f32>"]
 
 
 @dataclass(frozen=True)

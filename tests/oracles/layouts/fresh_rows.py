@@ -55,7 +55,9 @@ def bases(machine: draw.Machine, tensor: str) -> Row:
 def registers(machine: draw.Machine, tensor: str) -> str:
     """The LLVM type of a thread's share of the tensor."""
     count = 1 << sum(any(basis) for basis in bases(machine, tensor)["register"])
-    return f"!llvm.struct<({', '.join([split(tensor)[1]] * count)})>"
+    element = split(tensor)[1]
+    element = "!llvm.ptr<1>" if element.startswith("!") else element
+    return f"!llvm.struct<({', '.join([element] * count)})>"
 
 
 def lowered(machine: draw.Machine, source: str, op: str, result: str) -> Row:

@@ -61,7 +61,9 @@ impl Dot {
                 let order = machine.free_order();
                 let finish = |x: f64| match order == Marks::NONE || x.is_nan() {
                     true => format.round(x),
-                    false if is_narrow => settle(format, Lane::new(x.to_bits()).marked(order)).float(),
+                    false if is_narrow => {
+                        settle(format, Lane::new(x.to_bits()).marked(order)).float()
+                    }
                     false => x,
                 };
                 (sums.into_iter().map(|x| finish(x).to_bits()).collect::<Vec<_>>(), order)
