@@ -49,7 +49,7 @@ pub(super) fn run(args: &Args) -> Outcome {
     let focus = Focus { rule: args.rule.clone(), line: args.at };
     let mut meter = args.html.as_ref().map(|_| Meter::start(&rules, &module));
     let mut watch =
-        |module: &Module, _: &Step| meter.iter_mut().for_each(|meter| meter.step(module));
+        |module: &Module, step: &Step| meter.iter_mut().for_each(|meter| meter.step(module, step));
     let trace = explain::trace(&rules, &mut module, &focus, &mut watch)?;
     if let Some((path, mut meter)) = args.html.as_ref().zip(meter) {
         meter.finish(&module);

@@ -14,6 +14,11 @@ use std::path::Path;
 use crate::support::{ROOT, Sandbox};
 
 #[test]
+fn layout_rules() {
+    check("docs/layout-rules.md");
+}
+
+#[test]
 fn tutorial() {
     check("docs/tutorial.md");
 }

@@ -1,7 +1,7 @@
 // The two layouts of a conversion, over the same elements. Hue tells warps apart, and lightness lanes.
 
 const MOST_PER_SIDE = 128;
-const ROW_OF_A_VECTOR = 32;
+const SHORTEST_ROW = 16;
 const PICTURE_PIXELS = 256;
 
 /** `[register, lane, warp, block]` of the first slot that holds an element. */
@@ -13,11 +13,12 @@ function holderOf(side, index) {
   return holder;
 }
 
-/** The corner of the tensor that is drawn: its last dimension across, and the others down. */
+/** The corner of the tensor that is drawn: its last dimensions across, and the others down. */
 function windowOf(shape) {
   const elements = shape.reduce((product, size) => product * size, 1);
-  const isVector = shape.filter((size) => size > 1).length <= 1;
-  const width = isVector ? Math.min(elements, ROW_OF_A_VECTOR) : shape.at(-1);
+  const across = shape.reduceRight((product, size) => (product < SHORTEST_ROW ? product * size : product), 1);
+  // What would be a single row is wrapped.
+  const width = across < elements ? across : Math.min(elements, 2 * SHORTEST_ROW);
   const [rows, columns] = [elements / width, width].map((count) => Math.min(count, MOST_PER_SIDE));
   const cell = Math.min(PICTURE_PIXELS / Math.max(rows, columns), 32);
   return { width, rows, columns, cell, isWhole: rows * columns === elements };

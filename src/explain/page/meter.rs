@@ -5,10 +5,11 @@ use rewarp_layout::Target;
 
 use crate::Rules;
 use crate::bill::Bill;
+use crate::explain::Step;
 
-/// Pricing a large module after each of many steps would be quadratic. So each step earns the
-/// pricing of this many ops, and a step that cannot pay for the module goes unpriced.
-const OPS_PER_STEP: usize = 100;
+/// Pricing a large module after each of many steps would be quadratic. So each line that a step
+/// changes earns the pricing of this many ops, and a step that cannot pay for all goes unpriced.
+const OPS_PER_LINE: usize = 25;
 const OPS_AT_START: usize = 100_000;
 
 pub(crate) struct Meter<'a> {
@@ -39,8 +40,8 @@ impl<'a> Meter<'a> {
         meter
     }
 
-    pub fn step(&mut self, module: &Module) {
-        self.credit += OPS_PER_STEP;
+    pub fn step(&mut self, module: &Module, step: &Step) {
+        self.credit += OPS_PER_LINE * (step.removed.len() + step.added.len());
         let cost = self.credit.checked_sub(self.size).and_then(|left| {
             self.credit = left;
             self.measure(module)

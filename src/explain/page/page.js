@@ -75,7 +75,8 @@ function showDiff(step) {
   $("diff").replaceChildren();
   rows.forEach((row) => $("diff").append(row));
   $("diff").scrollTop = 0;
-  showConversion(conversions[0]);
+  const ns = (row) => trace.conversions[row.conversion].price?.ns ?? 0;
+  showConversion(conversions.reduce((costliest, row) => (ns(row) > ns(costliest) ? row : costliest), conversions[0]));
 }
 
 function show(step) {
@@ -85,7 +86,8 @@ function show(step) {
   $("title").textContent = `Step ${step.number}: ${trace.rules[step.rule].name}`;
   const line = step.line === null ? [] : [`line ${step.line}`];
   const cost = step.cost === null ? [] : [`then ${amount(step.cost)} ${trace.unit}`];
-  $("facts").replaceChildren([...line, ...cost].join(" · "), " ", change(step));
+  const size = `${amount(step.removed.length)} out, ${amount(step.added.length)} in`;
+  $("facts").replaceChildren([...line, size, ...cost].join(" · "), " ", change(step));
   $("marker").setAttribute("d", `M${(step.index + 1.5) / columns} 0V1`);
   showRule(trace.rules[step.rule]);
   showDiff(step);

@@ -29,7 +29,7 @@ class Browser:
         self.session = self.call("Target.attachToTarget", flatten=True, **tab)
         for domain in ("Page", "Runtime", "Network", "Log"):
             self.call(f"{domain}.enable")
-        self.call("Emulation.setDeviceMetricsOverride", width=1320, height=720, deviceScaleFactor=1, mobile=False)
+        self.call("Emulation.setDeviceMetricsOverride", width=1480, height=700, deviceScaleFactor=1, mobile=False)
 
     def close(self) -> None:
         """The browser leaves when its pipe is closed."""

@@ -135,13 +135,14 @@ def main() -> None:
         try:
             for check in (steps_and_layouts, text_stays_text, nothing_fired_or_failed, many_steps):
                 check(browser, folder)
-            rewarp("explain", "examples/transpose.ttgir", "--rules", "triton/layouts", "--html", folder / "real.html")
+            packs = ["--rules", "triton/hoist-ext", "--rules", "triton/layouts"]
+            rewarp("explain", "examples/transpose.ttgir", *packs, "--html", folder / "real.html")
             browser.open(folder / "real.html")
+            if picture:
+                browser.screenshot(picture)
             for _ in range(browser.value("trace.steps.length")):
                 browser.press("ArrowRight")
             assert_quiet(browser)
-            if picture:
-                browser.screenshot(picture)
         finally:
             browser.close()
 

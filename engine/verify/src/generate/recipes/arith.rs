@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use rewarp_ir::Type;
+use rewarp_ir::{Attr, Type};
 
 use super::{Fit, Recipe, Urgency};
 use crate::generate::sketch::ensure;
@@ -12,9 +12,8 @@ pub(super) fn recipe(op: &str) -> Option<(Urgency, Recipe)> {
         "extsi" | "extui" | "extf" => {
             |fit| cast(fit, |from, to| widths(from, to) == Some(Ordering::Less))
         }
-        "trunci" | "truncf" => {
-            |fit| cast(fit, |from, to| widths(from, to) == Some(Ordering::Greater))
-        }
+        "trunci" => narrow,
+        "truncf" => round,
         "bitcast" => |fit| cast(fit, |from, to| widths(from, to) == Some(Ordering::Equal)),
         "index_cast" | "index_castui" => cast_index,
         "select" => return Some((Urgency::Any, select)),
@@ -47,6 +46,19 @@ pub(super) fn cast(fit: &mut Fit, allowed: fn(Type, Type) -> bool) -> Option<()>
     let known = fit.draw(first, &[], has_partner)?;
     let other = fit.draw(second, &[known], |other| fits(known, other))?;
     ensure(fits(known, other))
+}
+
+fn narrow(fit: &mut Fit) -> Option<()> {
+    cast(fit, |from, to| widths(from, to) == Some(Ordering::Greater))
+}
+
+/// Unlike other ops, this one has a rounding mode in every MLIR that is in use.
+fn round(fit: &mut Fit) -> Option<()> {
+    if fit.attr("roundingmode").is_none() && fit.palette.tape.below(4) == 3 {
+        let mode = fit.palette.tape.pick(&["toward_zero", "upward", "downward"]);
+        fit.set_attr("roundingmode", Attr::string(mode))?;
+    }
+    narrow(fit)
 }
 
 fn cast_index(fit: &mut Fit) -> Option<()> {
