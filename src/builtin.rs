@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use include_dir::{Dir, include_dir};
+use rewarp_dsl::declare::declare_lazily;
 use rewarp_ir::{Registry, Source};
 
 static EMBEDDED: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/rules");
@@ -37,11 +38,9 @@ pub fn registry() -> Registry {
         let paths = paths_under("dialects");
         let names =
             paths.iter().filter_map(|path| path.strip_prefix("dialects/")?.strip_suffix(".rw"));
-        let declared = Registry::new(names.map(str::to_owned).collect(), |name, registry| {
-            let source = file(&format!("dialects/{name}.rw"))?;
-            let (declarations, diagnostics) = rewarp_dsl::declare::declare_file(&source, registry);
-            diagnostics.iter().for_each(|diagnostic| eprintln!("{diagnostic}"));
-            Some(declarations)
+        let declared = Registry::new(names.map(str::to_owned).collect(), |name| {
+            let source = file(&format!("dialects/{name}.rw"));
+            source.map(|source| declare_lazily(Box::leak(Box::new(source)))).unwrap_or_default()
         });
         declared.with_check(|module, op| {
             let checked = crate::targets::layouts().check_op(module, op);

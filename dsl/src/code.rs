@@ -28,6 +28,9 @@ pub struct Function {
     pub evaluation: Evaluation,
 }
 
+/// The most arguments of a function whose evaluation is [`Evaluation::Recent`].
+pub const RECENT_ARGUMENTS: usize = 2;
+
 /// When a function's body runs.
 #[derive(Clone, Debug, Default)]
 pub enum Evaluation {
@@ -35,6 +38,8 @@ pub enum Evaluation {
     EachCall,
     /// Once for each list of arguments: neither they nor the body lead to the IR.
     Cached,
+    /// Again after the IR has changed: it has a few arguments, each of which is one thing.
+    Recent,
     /// To a fixpoint that starts from `initial`, and again after the IR has changed.
     Analysis { initial: Expr },
 }

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::io::{self, Write};
+use std::mem::ManuallyDrop;
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
@@ -70,7 +71,12 @@ impl Done {
 }
 
 pub(super) fn run(args: &Args) -> Outcome {
-    let rules = Rules { max_rewrites: args.max_rewrites, timed: args.stats, ..args.rules.load()? };
+    // The process ends with this command, so freeing the rules would be wasted work.
+    let rules = ManuallyDrop::new(Rules {
+        max_rewrites: args.max_rewrites,
+        timed: args.stats,
+        ..args.rules.load()?
+    });
     if args.list_sources {
         let sources = rules.stages.iter().flat_map(|stage| &stage.program.sources);
         files::print(&sources.flat_map(|source| [source.name(), "\0"]).collect::<String>())?;

@@ -39,6 +39,17 @@ fn generic_form_holds_the_same_ir() {
 }
 
 #[test]
+fn large_modules_print_like_small_ones() {
+    let one = |n| {
+        format!(
+            "func.func @f{n}(%a: i32, %b: i32) {{\n  %0 = arith.subi %a, %a : i32\n  %1 = arith.subi %b, %0 : i32\n  %2 = arith.subi %1, %1 overflow<nsw> : i32\n  return\n}}\n"
+        )
+    };
+    let text: String = (0..1000).map(one).collect();
+    assert_eq!(print(&read(&text).unwrap().print_generic()), text);
+}
+
+#[test]
 fn untidy_files_give_the_same_result() {
     for sample in SAMPLES {
         let untidy = sample.replace("\n  ", " // é\n\t").replace('\n', "\r\n");
@@ -133,6 +144,8 @@ fn built_in_declarations_are_valid() {
         let (declared, diagnostics) = rewarp_dsl::declare::declare_file(&source, &registry);
         assert_eq!(diagnostics, []);
         for op in declared.ops {
+            let loaded = registry.op(&op.name).map(|spec| format!("{spec:?}"));
+            assert_eq!(loaded, Some(format!("{op:?}")));
             assert_eq!(*path, format!("dialects/{}.rw", op.name.dialect()));
         }
     }

@@ -41,6 +41,11 @@ impl Checker<'_> {
         names.iter().map(|&name| self.spec(name)).collect::<Option<_>>().unwrap_or_default()
     }
 
+    /// Is the file being checked known to spell its names right? Looking them up would load their declarations.
+    fn is_trusted(&self) -> bool {
+        self.files[self.cx.file].origin.built_in && !self.environment.thorough
+    }
+
     /// Checks the right side of `is`.
     pub(super) fn classes(&mut self, subject: &Typed, names: &[Name]) -> Classes {
         let kinds = match subject.ty.present() {
@@ -74,9 +79,14 @@ impl Checker<'_> {
                 };
             } else if name.text.contains('.') && kinds == ATTR_KINDS {
                 let dialect = self.name_dialect(name).dialect();
-                let known: Vec<_> =
-                    self.program.registry.attrs(dialect).iter().map(|spec| spec.name).collect();
-                self.misspelt(name, "attribute", &known);
+                if !self.is_trusted() {
+                    let known = self.program.registry.attrs(dialect);
+                    self.misspelt(
+                        name,
+                        "attribute",
+                        &Vec::from_iter(known.iter().map(|spec| spec.name)),
+                    );
+                }
             }
         }
         Classes::as_written(names)
@@ -131,7 +141,10 @@ impl Checker<'_> {
     fn check_op_name(&mut self, name: &Name) {
         let symbol = self.name_dialect(name);
         let is_pdll = self.is_pdll();
-        if (is_pdll && !self.environment.thorough) || self.program.registry.op(&symbol).is_some() {
+        if (is_pdll && !self.environment.thorough)
+            || self.is_trusted()
+            || self.program.registry.op(&symbol).is_some()
+        {
             return;
         }
         let registry = &self.program.registry;
@@ -186,8 +199,7 @@ impl Checker<'_> {
                 .any(|spec| spec.has_trait(name.text.as_str()))
                 .then_some(())
         };
-        let trusted = self.files[self.cx.file].origin.built_in && !self.environment.thorough;
-        if !trusted
+        if !self.is_trusted()
             && Trait::ALL.iter().all(|known| known.name() != name.text)
             && self.search_dialects(declares).is_none()
         {

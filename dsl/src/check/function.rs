@@ -40,6 +40,26 @@ impl Signature<'_> {
         Ty::Function(Arc::new(ty)).substitute(&self.unknowns())
     }
 
+    /// Whether it only reads, and its arguments are quick to compare and cannot be changed in place.
+    fn is_small_question(&self) -> bool {
+        let is_single = |ty: &Ty| {
+            matches!(
+                ty.present(),
+                Ty::Op(_)
+                    | Ty::Value
+                    | Ty::Handle("Use" | "Block")
+                    | Ty::Type
+                    | Ty::Attr(_)
+                    | Ty::Int
+                    | Ty::Bool
+            )
+        };
+        !self.rewrites
+            && self.params.len() <= crate::code::RECENT_ARGUMENTS
+            && self.params.iter().all(|param| is_single(&param.ty))
+            && self.params.iter().any(|param| !matches!(param.ty, Ty::Int | Ty::Bool))
+    }
+
     /// Whether results are worth remembering and safe to: the arguments hold something interned,
     /// and nothing that leads to the IR.
     fn is_cacheable(&self) -> bool {
@@ -162,6 +182,8 @@ impl<'a> Checker<'a> {
         let (mut checked, result, _) = self.body(function, signature, None);
         if signature.is_cacheable() {
             checked.evaluation = Evaluation::Cached;
+        } else if signature.is_small_question() {
+            checked.evaluation = Evaluation::Recent;
         }
         match (&function.initial, function.kind) {
             (Some(initial), FunctionKind::Analysis) => {

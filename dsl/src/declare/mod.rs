@@ -1,6 +1,7 @@
 //! From `Op`, `Attr`, `Type`, `Enum` and `Dialect` declarations to the data that drives the IR.
 
 mod attrs;
+mod lazy;
 mod ops;
 mod types;
 
@@ -10,6 +11,8 @@ use rewarp_ir::{Declarations, Diagnostic, DialectSpec, Origin, Registry, Source,
 use rewarp_syntax::ast::{self, Clause, Declaration, Field, Name, Span, Term, TermKind};
 use rustc_hash::FxHashSet;
 
+pub use lazy::declare_lazily;
+
 type Declared<T> = Result<T, Diagnostic>;
 
 /// Reads the declarations of one file, which may refer to those in `registry`. One with an error is left out.
@@ -18,7 +21,16 @@ pub fn declare<'d>(
     declarations: impl IntoIterator<Item = &'d Declaration>,
     registry: &Registry,
 ) -> (Declarations, Vec<Diagnostic>) {
-    let mut declarer = Declarer { source, registry, made: Declarations::default() };
+    declare_as(source, declarations, registry, false)
+}
+
+fn declare_as<'d>(
+    source: &Source,
+    declarations: impl IntoIterator<Item = &'d Declaration>,
+    registry: &Registry,
+    trusted: bool,
+) -> (Declarations, Vec<Diagnostic>) {
+    let mut declarer = Declarer { source, registry, trusted, made: Declarations::default() };
     let (mut seen, mut diagnostics) = (FxHashSet::default(), Vec::new());
     let mut ordered: Vec<_> = declarations.into_iter().collect();
     ordered.sort_by_key(|declaration| declaration.keyword != "Enum");
@@ -37,18 +49,23 @@ pub fn declare<'d>(
 /// Like [`declare`], for a file that holds nothing but declarations.
 pub fn declare_file(source: &Source, registry: &Registry) -> (Declarations, Vec<Diagnostic>) {
     let (file, errors) = rewarp_syntax::parse(0, source.text());
-    let written = file.items.iter().filter_map(|item| match &item.kind {
-        ast::ItemKind::Declaration(declaration) => Some(declaration),
-        _ => None,
-    });
-    let (declarations, diagnostics) = declare(source, written, registry);
+    let (declarations, diagnostics) = declare(source, written(&file), registry);
     let errors = errors
         .into_iter()
         .map(|error| Diagnostic::error(error.message).label(source, error.span.range(), ""));
     (declarations, errors.chain(diagnostics).collect())
 }
 
+fn written(file: &ast::File) -> impl Iterator<Item = &Declaration> {
+    file.items.iter().filter_map(|item| match &item.kind {
+        ast::ItemKind::Declaration(declaration) => Some(declaration),
+        _ => None,
+    })
+}
+
 struct Declarer<'a> {
+    /// Whether to skip the slow checks.
+    trusted: bool,
     source: &'a Source,
     registry: &'a Registry,
     made: Declarations,

@@ -97,7 +97,9 @@ impl Declarer<'_> {
         for (syntax, span) in
             spec.syntax.iter().zip(spans.chain(std::iter::repeat(declaration.names[0].span)))
         {
-            syntax.check(&spec).map_err(|message| self.error(span, message))?;
+            if !self.trusted {
+                syntax.check(&spec).map_err(|message| self.error(span, message))?;
+            }
         }
         Ok(spec)
     }
@@ -166,7 +168,7 @@ impl Declarer<'_> {
     /// Any name may be a trait, for rules to ask about, but not a near miss of one that the engine acts on.
     fn check_trait(&self, name: Symbol, span: Span) -> Declared<()> {
         let known = || Trait::ALL.iter().map(|known| known.name());
-        if known().any(|known| name == known) {
+        if self.trusted || known().any(|known| name == known) {
             return Ok(());
         }
         match did_you_mean(

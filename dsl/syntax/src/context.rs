@@ -37,10 +37,21 @@ const ANGLED: &[&str] = &["Attr", "List", "Map", "Op", "Value", "ValueRange", "a
 
 /// The tokens that the parser sees. Comments are the gaps between them.
 pub fn tokenize(file: u32, text: &str) -> Result<Vec<Located<'_>>, SyntaxError> {
-    let lexed = Token::lexer(text).spanned();
+    tokenize_from(file, text, 0)
+}
+
+pub(crate) fn tokenize_from(
+    file: u32,
+    text: &str,
+    from: usize,
+) -> Result<Vec<Located<'_>>, SyntaxError> {
+    let mut lexer = Token::lexer(text);
+    lexer.bump(from);
+    let lexed = lexer.spanned();
     let mut raw =
         lexed.map(|(token, at)| (at.start, token.unwrap_or(Token::Invalid), at.end)).peekable();
-    let mut state = Refiner { tokens: Vec::with_capacity(text.len() / 4), ..Refiner::default() };
+    let mut state =
+        Refiner { tokens: Vec::with_capacity((text.len() - from) / 4), ..Refiner::default() };
     while let Some((start, token, end)) = raw.next() {
         let next = raw.peek().map(|&(_, token, _)| token);
         match token {
@@ -118,7 +129,10 @@ impl<'t> Refiner<'t> {
 
     fn word(&mut self, word: &'t str, next: Option<Token<'t>>) -> Token<'t> {
         use Token::*;
-        let among = |words: &[&'static str]| words.iter().copied().find(|&known| known == word);
+        let among = |words: &[&'static str]| {
+            let first = word.as_bytes()[0];
+            words.iter().copied().find(|&known| known.as_bytes()[0] == first && known == word)
+        };
         let previous = self.previous();
         if self.outer.is_empty()
             && matches!(previous, None | Some(Semicolon | BraceClose | String(_) | Int(_)))

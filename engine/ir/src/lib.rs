@@ -29,7 +29,7 @@ pub use module::{
     Value,
 };
 pub use spec::{
-    Arity, AttrClass, AttrField, AttrSpec, Bindings, Declarations, DialectSpec, EnumSpec,
+    Arity, AttrClass, AttrField, AttrSpec, Bindings, Declarations, Deferred, DialectSpec, EnumSpec,
     EnumStorage, OPERAND_SEGMENTS, OpCheck, OpSpec, Origin, ParamStyle, PartSpec, RESULT_SEGMENTS,
     Ranges, Registry, Syntax, Trait, TypeRule, ValueSpec,
 };

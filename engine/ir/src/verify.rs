@@ -1,11 +1,10 @@
 //! The structural verifier: dominance, terminators, and what declarations say of types and attributes.
 
 use std::cell::RefCell;
-use std::hash::BuildHasher;
 
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::FxHashMap;
 
-use crate::spec::OpInfo;
+use crate::module::{PLACES, Signature};
 use crate::{
     Arity, Attr, Bindings, Diagnostic, Module, Op, OpSpec, PartSpec, Trait, Type, TypeRule, Value,
     ValueSpec,
@@ -24,18 +23,9 @@ macro_rules! require {
 }
 pub(crate) use require;
 
-/// All that decides whether an op with few operands and results obeys its declaration.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-struct Signature {
-    info: *const OpInfo,
-    attrs: Attr,
-    operands: usize,
-    types: [Option<Type>; 5],
-}
-
 thread_local! {
     /// Signatures found valid. Most ops repeat a few, and what is in them is never freed.
-    static VALID: RefCell<[Option<Signature>; 256]> = const { RefCell::new([None; 256]) };
+    static VALID: RefCell<[Option<Signature>; PLACES]> = const { RefCell::new([None; PLACES]) };
 }
 
 impl Module {
@@ -99,7 +89,8 @@ impl Module {
             );
             return Ok(());
         };
-        for &value in self.operands(op) {
+        for &value in self.operands(op).iter().filter(|&&value| !self.is_plainly_visible(value, op))
+        {
             let name = || self.value_to_string(value);
             require!(self.is_live_value(value), "uses {}, which has been erased", name());
             require!(
@@ -177,23 +168,9 @@ impl Module {
     fn check_declaration(&self, op: Op, spec: &OpSpec) -> Checked {
         check_count("region", &spec.regions, self.regions(op).len())?;
         check_count("successor", &spec.successors, self.successors(op).len())?;
-        let (data, operands, results) =
-            (&self.ops[op.index()], self.operands(op), self.results(op));
-        let mut signature = Signature {
-            info: data.info,
-            attrs: data.attrs,
-            operands: operands.len(),
-            types: [None; 5],
-        };
-        if operands.len() + results.len() > signature.types.len() {
+        let Some((signature, slot)) = self.signature(op) else {
             return self.check_signature(op, spec);
-        }
-        signature
-            .types
-            .iter_mut()
-            .zip(operands.iter().chain(results))
-            .for_each(|(slot, &value)| *slot = Some(self.ty(value)));
-        let slot = FxBuildHasher.hash_one(signature) as u8 as usize;
+        };
         if VALID.with_borrow(|valid| valid[slot] != Some(signature)) {
             self.check_signature(op, spec)?;
             VALID.with_borrow_mut(|valid| valid[slot] = Some(signature));

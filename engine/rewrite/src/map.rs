@@ -1,27 +1,40 @@
 //! The language's maps: values that iterate in the order in which their keys were added.
 
+use std::cell::OnceCell;
 use std::hash::{Hash, Hasher};
 
+use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
 use crate::Val;
 
-/// Up to this size, a search of a vector beats hashing.
-const SMALL: usize = 12;
+/// Up to this size, a copy beats sharing.
+const SMALL: usize = 32;
 
-/// A large map shares its structure with its copies, so passing one on and changing it is cheap.
-#[derive(Clone, Debug, Default)]
-pub struct Map {
-    /// All the entries, while there are few.
-    small: Vec<(Val, Val)>,
+/// A plain table, until a large one is copied. The copy is persistent, so that a search may fork it again and again.
+#[derive(Debug)]
+pub struct Map(Entries);
+
+#[derive(Debug)]
+enum Entries {
+    /// With its persistent equal, once a copy has been taken.
+    Flat(IndexMap<Val, Val, FxBuildHasher>, OnceCell<Persistent>),
+    Forked(Persistent),
+}
+
+#[derive(Clone, Debug)]
+struct Persistent {
     /// Each value with the time at which its key came.
-    large: Option<im::HashMap<Val, (usize, Val), FxBuildHasher>>,
+    entries: im::HashMap<Val, (usize, Val), FxBuildHasher>,
     clock: usize,
 }
 
 impl Map {
     pub fn len(&self) -> usize {
-        self.large.as_ref().map_or(self.small.len(), im::HashMap::len)
+        match &self.0 {
+            Entries::Flat(flat, _) => flat.len(),
+            Entries::Forked(forked) => forked.entries.len(),
+        }
     }
 
     pub fn is_empty(&self) -> bool {
@@ -29,56 +42,86 @@ impl Map {
     }
 
     pub fn get(&self, key: &Val) -> Option<&Val> {
-        match &self.large {
-            Some(large) => large.get(key).map(|entry| &entry.1),
-            None => self.small.iter().find(|entry| entry.0 == *key).map(|entry| &entry.1),
+        match &self.0 {
+            Entries::Flat(flat, _) => flat.get(key),
+            Entries::Forked(forked) => forked.entries.get(key).map(|entry| &entry.1),
         }
     }
 
-    pub(crate) fn get_mut(&mut self, key: &Val) -> Option<&mut Val> {
-        match &mut self.large {
-            Some(large) => large.get_mut(key).map(|entry| &mut entry.1),
-            None => self.small.iter_mut().find(|entry| entry.0 == *key).map(|entry| &mut entry.1),
+    /// The value of a key, which is added with `none` if it is missing.
+    pub(crate) fn place(&mut self, key: Val) -> &mut Val {
+        // Changing the table under its copies would make each next copy start afresh.
+        if let Entries::Flat(_, copy) = &mut self.0
+            && let Some(copy) = copy.take()
+        {
+            self.0 = Entries::Forked(copy);
+        }
+        match &mut self.0 {
+            Entries::Flat(flat, _) => flat.entry(key).or_default(),
+            Entries::Forked(Persistent { entries, clock }) => {
+                *clock += 1;
+                &mut entries.entry(key).or_insert((*clock, Val::None)).1
+            }
         }
     }
 
     /// A key that is there keeps its place.
     pub fn insert(&mut self, key: Val, value: Val) {
-        if let Some(place) = self.get_mut(&key) {
-            *place = value;
-        } else if self.large.is_none() && self.small.len() < SMALL {
-            self.small.push((key, value));
-        } else {
-            let large = self.large.get_or_insert_default();
-            for (key, value) in self.small.drain(..).chain([(key, value)]) {
-                large.insert(key, (self.clock, value));
-                self.clock += 1;
-            }
-        }
+        *self.place(key) = value;
     }
 
-    pub(crate) fn remove(&mut self, key: &Val) {
-        match &mut self.large {
-            Some(large) => _ = large.remove(key),
-            None => self.small.retain(|entry| entry.0 != *key),
+    pub(crate) fn without(&self, key: &Val) -> Map {
+        let mut map = self.clone();
+        match &mut map.0 {
+            Entries::Flat(flat, _) => _ = flat.shift_remove(key),
+            Entries::Forked(forked) => _ = forked.entries.remove(key),
         }
+        map
     }
 
     pub fn entries(&self) -> Vec<(&Val, &Val)> {
-        let Some(large) = &self.large else {
-            return self.small.iter().map(|(key, value)| (key, value)).collect();
-        };
-        let mut entries: Vec<_> = large.iter().collect();
-        entries.sort_unstable_by_key(|(_, (time, _))| *time);
-        entries.into_iter().map(|(key, (_, value))| (key, value)).collect()
+        match &self.0 {
+            Entries::Flat(flat, _) => flat.iter().collect(),
+            Entries::Forked(forked) => {
+                let mut entries: Vec<_> = forked.entries.iter().collect();
+                entries.sort_unstable_by_key(|(_, (time, _))| *time);
+                entries.into_iter().map(|(key, (_, value))| (key, value)).collect()
+            }
+        }
+    }
+}
+
+impl Default for Map {
+    fn default() -> Map {
+        Map(Entries::Flat(IndexMap::default(), OnceCell::new()))
+    }
+}
+
+impl Clone for Map {
+    fn clone(&self) -> Map {
+        Map(match &self.0 {
+            Entries::Flat(flat, _) if flat.len() <= SMALL => {
+                Entries::Flat(flat.clone(), OnceCell::new())
+            }
+            Entries::Flat(flat, copy) => {
+                let timed = flat
+                    .iter()
+                    .zip(0..)
+                    .map(|((key, value), time)| (key.clone(), (time, value.clone())));
+                Entries::Forked(
+                    copy.get_or_init(|| Persistent { entries: timed.collect(), clock: flat.len() })
+                        .clone(),
+                )
+            }
+            Entries::Forked(forked) => Entries::Forked(forked.clone()),
+        })
     }
 }
 
 impl<K: Into<Val>, V: Into<Val>> FromIterator<(K, V)> for Map {
     fn from_iter<I: IntoIterator<Item = (K, V)>>(entries: I) -> Map {
-        let mut map = Map::default();
-        entries.into_iter().for_each(|(key, value)| map.insert(key.into(), value.into()));
-        map
+        let entries = entries.into_iter().map(|(key, value)| (key.into(), value.into()));
+        Map(Entries::Flat(entries.collect(), OnceCell::new()))
     }
 }
 
@@ -95,5 +138,29 @@ impl Eq for Map {}
 impl Hash for Map {
     fn hash<H: Hasher>(&self, state: &mut H) {
         self.len().hash(state);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{Map, SMALL, Val};
+
+    #[test]
+    fn copies_change_apart_and_keep_their_order() {
+        for size in [3, 3 * SMALL as i64] {
+            let mut first: Map = (0..size).rev().map(|key| (key, key)).collect();
+            let mut second = first.without(&Val::Int(1));
+            second.insert(Val::Int(1), Val::Bool(true));
+            first.insert(Val::Int(2), Val::None);
+            let third = first.clone();
+
+            let keys =
+                |map: &Map| Vec::from_iter(map.entries().iter().map(|entry| entry.0.clone()));
+            assert_eq!(keys(&third), Vec::from_iter((0..size).rev().map(Val::Int)));
+            assert_eq!(keys(&second), Vec::from_iter((2..size).rev().chain([0, 1]).map(Val::Int)));
+            assert_eq!(third.get(&Val::Int(1)), Some(&Val::Int(1)));
+            assert_eq!(third.get(&Val::Int(2)), Some(&Val::None));
+            assert_eq!(second.get(&Val::Int(2)), Some(&Val::Int(2)));
+        }
     }
 }

@@ -79,6 +79,20 @@ impl Val {
         Val::List(Rc::new(items.into_iter().map(Into::into).collect()))
     }
 
+    /// Drops it, without a call if it owns nothing.
+    #[inline(always)]
+    pub(crate) fn discard(self) {
+        if matches!(
+            self,
+            Val::List(_) | Val::Map(_) | Val::Function(_) | Val::Layout(_) | Val::Affine(_)
+        ) {
+            drop(self);
+        } else {
+            std::mem::forget(self);
+        }
+    }
+
+    #[inline]
     pub fn is_none(&self) -> bool {
         matches!(self, Val::None)
     }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
-use crate::{Block, Def, Module, Op, Region, Value};
+use crate::{Block, Def, Module, Op, Region, Trait, Value};
 
 /// For each reachable block of a region, the numbers of its subtree in the dominator tree.
 #[derive(Clone)]
@@ -26,6 +26,30 @@ impl Module {
                 self.lift(op, block).is_some_and(|(_, inner)| self.block_dominates(block, inner))
             }
         }
+    }
+
+    /// A quick yes for a live value that is defined earlier in a block around `op`, and not outside an isolated op.
+    #[inline]
+    pub(crate) fn is_plainly_visible(&self, value: Value, mut op: Op) -> bool {
+        let (home, order) = match self.def(value) {
+            Def::Result(def, i) if self.results(def).get(i) == Some(&value) => {
+                (self.parent_block(def), self.ops[def.index()].order)
+            }
+            Def::Argument(block, i) if self.arguments(block).get(i) == Some(&value) => {
+                (Some(block), 0)
+            }
+            _ => return false,
+        };
+        while let Some(block) = self.parent_block(op) {
+            if Some(block) == home {
+                return order < self.ops[op.index()].order;
+            }
+            op = self.block_owner(block);
+            if self.has_trait(op, Trait::IsolatedFromAbove) {
+                break;
+            }
+        }
+        false
     }
 
     /// Has `a` finished on every path to `b`? An op does not dominate itself or what it holds.

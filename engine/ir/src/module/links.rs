@@ -14,6 +14,15 @@ impl Module {
         self.infos.entry(name).or_insert_with(|| self.registry.info(name))
     }
 
+    /// Makes room for about this many ops, since growing the arenas copies them. Room that stays unused costs nothing.
+    pub(crate) fn reserve(&mut self, ops: usize) {
+        _ = self.ops.try_reserve(ops);
+        _ = self.values.try_reserve(ops);
+        _ = self.results.try_reserve(ops);
+        _ = self.operands.try_reserve(2 * ops);
+        _ = self.links.try_reserve(2 * ops);
+    }
+
     /// A detached op without operands.
     pub(crate) fn alloc_op(
         &mut self,

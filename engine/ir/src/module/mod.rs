@@ -6,6 +6,7 @@ mod dominance;
 mod edit;
 mod journal;
 mod links;
+mod signature;
 mod walk;
 
 use std::num::NonZeroU32;
@@ -17,6 +18,7 @@ use string_interner::{StringInterner, backend::StringBackend, symbol::SymbolU32}
 
 pub use edit::{InsertPoint, Mapping, OpState};
 pub use journal::{Change, Checkpoint};
+pub(crate) use signature::{PLACES, Signature};
 
 use crate::spec::OpInfo;
 use crate::text::Spelling;
@@ -282,6 +284,11 @@ impl Module {
         self.ops[op.index()].info.spec
     }
 
+    /// The declaration of the ops of a name. It is faster than asking the registry.
+    pub fn spec_named(&mut self, name: Symbol) -> Option<&'static OpSpec> {
+        self.info(name).spec
+    }
+
     /// Is the op declared with this trait?
     #[inline]
     pub fn has_trait(&self, op: Op, wanted: Trait) -> bool {
@@ -303,6 +310,11 @@ impl Module {
     /// The operands of the declared group at `group`; `None` if they do not fit the declaration.
     pub fn operand_group(&self, op: Op, group: usize) -> Option<&[Value]> {
         let operands = self.operands(op);
+        if self.ops[op.index()].info.single_operands
+            && self.spec(op)?.operands.len() == operands.len()
+        {
+            return operands.get(group..=group);
+        }
         operands
             .get(self.spec(op)?.operand_ranges(operands.len(), self.attrs(op))?.get(group)?.clone())
     }
@@ -310,6 +322,10 @@ impl Module {
     /// The results of the declared group at `group`; `None` if they do not fit the declaration.
     pub fn result_group(&self, op: Op, group: usize) -> Option<&[Value]> {
         let results = self.results(op);
+        if self.ops[op.index()].info.single_results && self.spec(op)?.results.len() == results.len()
+        {
+            return results.get(group..=group);
+        }
         results
             .get(self.spec(op)?.result_ranges(results.len(), self.attrs(op))?.get(group)?.clone())
     }

@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 
 pub use attrs::{AttrClass, AttrField, AttrSpec, EnumSpec, EnumStorage, ParamStyle};
 pub(crate) use registry::OpInfo;
-pub use registry::{Declarations, DialectSpec, OpCheck, Registry};
+pub use registry::{Declarations, Deferred, DialectSpec, OpCheck, Registry};
 pub use type_rules::{Bindings, TypeRule};
 
 use crate::{Attr, AttrKind, Source, Symbol, Type};

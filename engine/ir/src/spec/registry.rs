@@ -3,6 +3,7 @@
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use crate::dialects::{self, Check, Form};
 use crate::intern::dialect_of;
@@ -44,7 +45,16 @@ impl Declarations {
 /// A further check of one op, run by the verifier after its own. The error is worded to follow the op's name.
 pub type OpCheck = Arc<dyn Fn(&Module, Op) -> Result<(), String> + Send + Sync>;
 
-type Loader = dyn Fn(&str, &Registry) -> Option<Declarations> + Send + Sync;
+/// Declarations that are made when one of their names is first looked up.
+#[allow(missing_docs)]
+pub struct Deferred {
+    pub names: Vec<&'static str>,
+    pub are_ops: bool,
+    /// May look up other declarations in the registry, but not in a cycle.
+    pub declare: Box<dyn Fn(&Registry) -> Declarations + Send + Sync>,
+}
+
+type Loader = dyn Fn(&str) -> Vec<Deferred> + Send + Sync;
 
 /// What the ops of one name share.
 pub(crate) struct OpInfo {
@@ -56,6 +66,9 @@ pub(crate) struct OpInfo {
     /// Does it record the sizes of its operand groups, and of its result groups?
     pub operand_segments: bool,
     pub result_segments: bool,
+    /// Is each declared operand group, and each result group, one value?
+    pub single_operands: bool,
+    pub single_results: bool,
     pub check: Option<Check>,
     forms: OnceLock<Vec<Form>>,
 }
@@ -75,6 +88,8 @@ impl OpInfo {
             defaults: Attr::dictionary(defaults),
             operand_segments: spec.is_some_and(OpSpec::has_operand_segments),
             result_segments: spec.is_some_and(|spec| super::varying(&spec.results) > 1),
+            single_operands: spec.is_some_and(|spec| super::varying(&spec.operands) == 0),
+            single_results: spec.is_some_and(|spec| super::varying(&spec.results) == 0),
             check: spec.and_then(dialects::check_for),
             forms: OnceLock::new(),
         }
@@ -132,10 +147,29 @@ impl Table {
     }
 }
 
+/// The declarations of one built-in dialect.
+struct Parts {
+    all: Vec<(Deferred, OnceLock<&'static Table>)>,
+    /// By each name, and whether it is an op's.
+    index: FxHashMap<(&'static str, bool), SmallVec<[usize; 2]>>,
+}
+
+impl Parts {
+    fn new(all: Vec<Deferred>) -> Parts {
+        let mut index = FxHashMap::<_, SmallVec<_>>::default();
+        for (position, part) in all.iter().enumerate() {
+            part.names
+                .iter()
+                .for_each(|&name| index.entry((name, part.are_ops)).or_default().push(position));
+        }
+        Parts { all: all.into_iter().map(|part| (part, OnceLock::new())).collect(), index }
+    }
+}
+
 struct Loaded {
     names: Vec<String>,
     load: Box<Loader>,
-    tables: Vec<OnceLock<Option<&'static Table>>>,
+    dialects: Vec<OnceLock<&'static Parts>>,
     undeclared: Mutex<FxHashMap<Symbol, &'static OpInfo>>,
 }
 
@@ -146,14 +180,12 @@ pub struct Registry {
     /// Users' declarations, the latest last. They hide loaded ones of the same name.
     added: Arc<[&'static Table]>,
     checks: Arc<[OpCheck]>,
-    /// The dialects whose loading this registry serves, and which it therefore lacks.
-    loading: Arc<[usize]>,
 }
 
 impl Default for Registry {
     /// A registry that declares nothing.
     fn default() -> Registry {
-        Registry::new(Vec::new(), |_, _| None)
+        Registry::new(Vec::new(), |_| Vec::new())
     }
 }
 
@@ -164,21 +196,22 @@ impl std::fmt::Debug for Registry {
 }
 
 impl Registry {
-    /// A registry that calls `load` the first time one of `dialects` is needed. While it loads one
-    /// dialect, `load` may look up others in the registry that it is given, but not in a cycle.
+    /// A registry that calls `load` the first time one of these dialects is needed.
     pub fn new(
-        dialects: Vec<String>,
-        load: impl Fn(&str, &Registry) -> Option<Declarations> + Send + Sync + 'static,
+        names: Vec<String>,
+        load: impl Fn(&str) -> Vec<Deferred> + Send + Sync + 'static,
     ) -> Registry {
-        let tables = dialects.iter().map(|_| OnceLock::new()).collect();
-        let loaded =
-            Loaded { names: dialects, load: Box::new(load), tables, undeclared: Mutex::default() };
-        Registry {
-            loaded: Arc::new(loaded),
-            added: Arc::new([]),
-            checks: Arc::new([]),
-            loading: Arc::new([]),
-        }
+        let dialects = names.iter().map(|_| OnceLock::new()).collect();
+        Registry::plain(Arc::new(Loaded {
+            names,
+            load: Box::new(load),
+            dialects,
+            undeclared: Mutex::default(),
+        }))
+    }
+
+    fn plain(loaded: Arc<Loaded>) -> Registry {
+        Registry { loaded, added: Arc::default(), checks: Arc::default() }
     }
 
     /// This registry with more declarations, which hide those of the same name.
@@ -210,41 +243,41 @@ impl Registry {
 
     /// The declaration of an op.
     pub fn op(&self, name: &str) -> Option<&'static OpSpec> {
-        self.tables(name).find_map(|table| table.ops.get(name)).map(|entry| entry.0)
+        self.tables(name, true).find_map(|table| table.ops.get(name)).map(|entry| entry.0)
     }
 
     /// The declaration of a dialect attribute.
     pub fn attr(&self, name: &str) -> Option<&'static AttrSpec> {
-        self.tables(name)
+        self.tables(name, false)
             .find_map(|table| table.declarations.attrs.iter().find(|spec| spec.name == name))
     }
 
     /// The declaration of a dialect type.
     pub fn ty(&self, name: &str) -> Option<&'static AttrSpec> {
-        self.tables(name)
+        self.tables(name, false)
             .find_map(|table| table.declarations.types.iter().find(|spec| spec.name == name))
     }
 
     /// The declaration of an enum.
     pub fn enumeration(&self, name: &str) -> Option<&'static Arc<EnumSpec>> {
-        self.tables(name)
+        self.tables(name, false)
             .find_map(|table| table.declarations.enums.iter().find(|spec| spec.name == name))
     }
 
     /// What is declared of a dialect as a whole.
     pub fn dialect(&self, name: &str) -> Option<&'static DialectSpec> {
-        self.tables(name)
+        self.tables(name, false)
             .find_map(|table| table.declarations.dialects.iter().find(|spec| spec.name == name))
     }
 
     /// The ops of a dialect, sorted by name.
     pub fn ops(&self, dialect: &str) -> Vec<&'static OpSpec> {
-        self.list(dialect, |declarations| &declarations.ops, |spec| spec.name)
+        self.list(dialect, true, |declarations| &declarations.ops, |spec| spec.name)
     }
 
     /// The attributes of a dialect, sorted by name.
     pub fn attrs(&self, dialect: &str) -> Vec<&'static AttrSpec> {
-        self.list(dialect, |declarations| &declarations.attrs, |spec| spec.name)
+        self.list(dialect, false, |declarations| &declarations.attrs, |spec| spec.name)
     }
 
     /// The names of all dialects, sorted. Nothing is loaded.
@@ -262,7 +295,7 @@ impl Registry {
 
     pub(crate) fn info(&self, name: Symbol) -> &'static OpInfo {
         let make = |spec| &*Box::leak(Box::new(OpInfo::new(name, spec)));
-        match self.tables(&name).find_map(|table| table.ops.get(name.as_str())) {
+        match self.tables(&name, true).find_map(|table| table.ops.get(name.as_str())) {
             Some((spec, info)) => info.get_or_init(|| make(Some(*spec))),
             None => self
                 .loaded
@@ -277,10 +310,19 @@ impl Registry {
     fn list<T>(
         &self,
         dialect: &str,
+        ops: bool,
         items: fn(&Declarations) -> &Vec<T>,
         name: fn(&T) -> Symbol,
     ) -> Vec<&'static T> {
-        let all = self.tables(dialect).flat_map(|table| items(table.declarations));
+        let parts = self.parts(dialect).into_iter().flat_map(|parts| &parts.all);
+        let loaded = parts.filter(|part| part.0.are_ops == ops).map(|part| self.table(part));
+        let all = self
+            .added
+            .iter()
+            .rev()
+            .copied()
+            .chain(loaded)
+            .flat_map(|table| items(table.declarations));
         let mut found: Vec<_> = all.filter(|item| name(item).dialect() == dialect).collect();
         found.sort_by_key(|item| name(item));
         found.dedup_by_key(|item| name(item));
@@ -288,25 +330,22 @@ impl Registry {
     }
 
     /// The tables that may declare `name`, the one that counts first.
-    fn tables<'a>(&'a self, name: &'a str) -> impl Iterator<Item = &'static Table> + 'a {
-        let loaded = std::iter::once_with(move || {
-            let dialect = dialect_of(name);
-            let position = self
-                .loaded
-                .names
-                .iter()
-                .position(|known| known == dialect)
-                .filter(|position| !self.loading.contains(position))?;
-            *self.loaded.tables[position].get_or_init(|| {
-                let base = Registry {
-                    loaded: self.loaded.clone(),
-                    loading: [&self.loading[..], &[position]].concat().into(),
-                    added: Arc::new([]),
-                    checks: Arc::new([]),
-                };
-                (self.loaded.load)(dialect, &base).map(Table::leak)
-            })
+    fn tables<'a>(&'a self, name: &'a str, ops: bool) -> impl Iterator<Item = &'static Table> + 'a {
+        let loaded = self.parts(dialect_of(name)).into_iter().flat_map(move |parts| {
+            let index: &FxHashMap<(&str, bool), _> = &parts.index;
+            let positions = index.get(&(name, ops)).into_iter().flatten();
+            positions.map(move |&position| self.table(&parts.all[position]))
         });
-        self.added.iter().rev().copied().chain(loaded.flatten())
+        self.added.iter().rev().copied().chain(loaded)
+    }
+
+    fn parts(&self, dialect: &str) -> Option<&'static Parts> {
+        let Loaded { names, load, dialects, .. } = &*self.loaded;
+        let position = names.iter().position(|known| known == dialect)?;
+        Some(dialects[position].get_or_init(|| Box::leak(Box::new(Parts::new(load(dialect))))))
+    }
+
+    fn table(&self, (part, table): &(Deferred, OnceLock<&'static Table>)) -> &'static Table {
+        table.get_or_init(|| Table::leak((part.declare)(&Registry::plain(self.loaded.clone()))))
     }
 }

@@ -17,7 +17,7 @@ pub struct Chunk<'t> {
 pub fn chunks(text: &str, split: bool) -> Vec<Chunk<'_>> {
     const MARKER: &str = "// -----";
     let mut chunks = vec![Chunk { header: None, range: 0..text.len() }];
-    for (at, _) in text.match_indices(MARKER) {
+    for at in memchr::memmem::find_iter(text.as_bytes(), MARKER) {
         if !text[..at]
             .trim_end_matches([' ', '\t'])
             .bytes()

@@ -80,11 +80,7 @@ builtins! {
         [&list[..at], &list[at + 1..]].concat()
     };
     /// The map without a key.
-    Function "removed<K, V>(map: Map<K, V>, key: K) -> Map<K, V>" |_, map: &Map, key: &Val| {
-        let mut map = map.clone();
-        map.remove(key);
-        map
-    };
+    Function "removed<K, V>(map: Map<K, V>, key: K) -> Map<K, V>" |_, map: &Map, key: &Val| map.without(key);
     /// Its keys, in the order in which they were added.
     Function "keys<K, V>(map: Map<K, V>) -> List<K>" |_, map: &Map| Val::list(map.entries().into_iter().map(|entry| entry.0));
     /// Its values, in the order of its keys.

@@ -8,7 +8,7 @@ mod worklist;
 use std::time::Instant;
 
 use rewarp_dsl::Program;
-use rewarp_dsl::matcher::{Access, Answer, DecisionTree};
+use rewarp_dsl::matcher::{Access, Answer, DecisionTree, Select};
 use rewarp_dsl::program::{PatternId, Phase, PhaseKind};
 use rewarp_ir::{Change, Checkpoint, Diagnostic, Module, Op};
 
@@ -239,7 +239,13 @@ impl Driver<'_> {
 
 /// Answers one of the decision tree's questions.
 #[inline]
-fn ask(module: &Module, root: Op, path: &[Access]) -> Option<Answer> {
+fn ask(module: &Module, mut root: Op, mut path: &[Access]) -> Option<Answer> {
+    while let [Access::Operand(Select::At(index)), Access::Definer, rest @ ..] = path {
+        (root, path) = (module.defining_op(*module.operands(root).get(*index)?)?, rest);
+    }
+    if path.is_empty() {
+        return Some(Answer::OpName(module.name(root)));
+    }
     match path.iter().fold(Val::Op(root), |owner, &step| access::read(module, &owner, step)) {
         Val::Op(op) => Some(Answer::OpName(module.name(op))),
         Val::Attr(attr) => Some(Answer::Attr(attr)),

@@ -9,8 +9,22 @@ use rewarp_ir::{
 use crate::Val;
 
 /// Where `access` leads from `owner`, or `none`.
-#[inline]
+#[inline(always)]
 pub(crate) fn read(module: &Module, owner: &Val, access: Access) -> Val {
+    match (access, owner) {
+        (Access::Operand(Select::At(index)), &Val::Op(op)) => {
+            module.operands(op).get(index).copied().into()
+        }
+        (Access::Result(Select::At(index)), &Val::Op(op)) => {
+            module.results(op).get(index).copied().into()
+        }
+        (Access::Definer, &Val::Value(value)) => module.defining_op(value).into(),
+        _ => read_further(module, owner, access),
+    }
+}
+
+#[inline(never)]
+fn read_further(module: &Module, owner: &Val, access: Access) -> Val {
     match (access, owner) {
         (Access::Operand(select) | Access::Result(select) | Access::Argument(select), _) => {
             match (values(module, owner, access), select) {
@@ -24,7 +38,6 @@ pub(crate) fn read(module: &Module, owner: &Val, access: Access) -> Val {
                 _ => Val::None,
             }
         }
-        (Access::Definer, &Val::Value(value)) => module.defining_op(value).into(),
         (Access::Definer, Val::List(values)) => {
             values.first().map(|first| read(module, first, access)).into()
         }

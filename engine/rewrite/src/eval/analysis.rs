@@ -5,6 +5,7 @@
 
 use rewarp_dsl::code::{Expr, FunctionId};
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use super::{Arguments, Machine};
 use crate::Val;
@@ -26,16 +27,22 @@ pub(super) struct Analyses {
     reader: Option<usize>,
     /// How many are in progress.
     nesting: usize,
+    /// Counts the facts that were read on behalf of another, and so may not have been final.
+    pub guesses: u64,
 }
 
 struct Fact {
     value: Val,
     stable: bool,
     in_progress: bool,
-    readers: Vec<usize>,
+    readers: SmallVec<[usize; 2]>,
 }
 
 impl Analyses {
+    pub fn is_settled(&self) -> bool {
+        self.nesting == 0
+    }
+
     fn forget(&mut self) {
         // Clearing takes as long as the table is large, so one deep query would slow all later ones.
         *self = Analyses { version: self.version, ..Analyses::default() };
@@ -51,12 +58,15 @@ impl Analyses {
 }
 
 impl Machine<'_> {
+    /// The fact for the arguments from `start` up, which it pops.
+    #[inline(never)]
     pub(super) fn query(
         &mut self,
         function: FunctionId,
         initial: &Expr,
-        arguments: Arguments,
+        start: usize,
     ) -> Eval<Val> {
+        let arguments: Arguments = self.stack.drain(start..).collect();
         if std::mem::replace(&mut self.analyses.version, self.module.version())
             != self.module.version()
         {
@@ -71,7 +81,7 @@ impl Machine<'_> {
                     value,
                     stable: false,
                     in_progress: false,
-                    readers: Vec::new(),
+                    readers: SmallVec::new(),
                 });
                 *self.analyses.index.entry(key.clone()).or_insert(self.analyses.facts.len() - 1)
             }
@@ -89,6 +99,7 @@ impl Machine<'_> {
         }
         let fact = &mut self.analyses.facts[id];
         fact.readers.extend(reader);
+        self.analyses.guesses += u64::from(reader.is_some());
         Ok(fact.value.clone())
     }
 

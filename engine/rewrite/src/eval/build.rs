@@ -75,6 +75,7 @@ impl Machine<'_> {
         Ok(())
     }
 
+    #[inline(never)]
     pub(super) fn replace(
         &mut self,
         op: &Expr,
@@ -158,7 +159,7 @@ impl Machine<'_> {
 
     #[inline(never)]
     pub(super) fn build_op(&mut self, written: &BuildOp) -> Eval<Op> {
-        let spec = self.module.registry().op(&written.name);
+        let spec = self.module.spec_named(written.name);
         let mut state = OpState::new(written.name).origin(self.origin);
         for operand in &written.operands {
             let (value, start) = (self.eval(operand)?, state.operands.len());

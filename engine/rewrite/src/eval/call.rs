@@ -1,6 +1,6 @@
 //! Calls of functions and builtins.
 
-use rewarp_dsl::code::{Evaluation, Expr, Function, FunctionId};
+use rewarp_dsl::code::{Evaluation, Expr, Function, FunctionId, Stmt};
 
 use super::stmt::Flow;
 use super::{Arguments, Machine};
@@ -28,8 +28,10 @@ impl Machine<'_> {
         let run = self.builtins[index].run;
         match arguments {
             [a] => {
-                let values = [self.eval(a)?];
-                run(self, &values)
+                let value = self.eval(a)?;
+                let result = run(self, std::slice::from_ref(&value));
+                value.discard();
+                result
             }
             [a, b] => {
                 let values = [self.eval(a)?, self.eval(b)?];
@@ -56,27 +58,30 @@ impl Machine<'_> {
     }
 
     /// Calls a function on the arguments from `start` up, and pops them.
+    #[inline]
     pub(super) fn invoke(&mut self, id: FunctionId, start: usize, captured: &[Val]) -> Eval<Val> {
         let function = &self.program.functions[id];
         match &function.evaluation {
             Evaluation::EachCall => self.run_body(function, start, captured),
-            Evaluation::Cached => {
-                if let Some(known) = self.cached[id].get(&self.stack[start..]).cloned() {
-                    self.stack.truncate(start);
-                    return Ok(known);
-                }
-                let arguments = self.stack[start..].iter().cloned().collect();
-                let result = self.run_body(function, start, captured)?;
-                self.cached[id].insert(arguments, result.clone());
-                Ok(result)
-            }
-            Evaluation::Analysis { initial } => {
-                let arguments = self.stack.drain(start..).collect();
-                self.query(id, initial, arguments)
-            }
+            Evaluation::Recent => self.recall(id, start),
+            Evaluation::Cached => self.cached_call(id, start),
+            Evaluation::Analysis { initial } => self.query(id, initial, start),
         }
     }
 
+    #[inline(never)]
+    fn cached_call(&mut self, id: FunctionId, start: usize) -> Eval<Val> {
+        if let Some(known) = self.cached[id].get(&self.stack[start..]).cloned() {
+            self.pop_to(start);
+            return Ok(known);
+        }
+        let arguments = self.stack[start..].iter().cloned().collect();
+        let result = self.run_body(&self.program.functions[id], start, &[])?;
+        self.cached[id].insert(arguments, result.clone());
+        Ok(result)
+    }
+
+    #[inline(never)]
     pub(super) fn run_body(
         &mut self,
         function: &Function,
@@ -91,16 +96,19 @@ impl Machine<'_> {
             )
             .into());
         }
-        self.stack.resize(start + function.slots, Val::None);
+        self.stack.resize_with(start + function.slots, || Val::None);
         for (&slot, value) in function.captures.iter().zip(captured) {
             self.stack[start + slot] = value.clone();
         }
         let caller = std::mem::replace(&mut self.base, start);
         self.depth += 1;
-        let flow = stacker::maybe_grow(512 << 10, 8 << 20, || self.block(&function.body));
+        let result = stacker::maybe_grow(512 << 10, 8 << 20, || match &function.body[..] {
+            [Stmt::Return(value)] => self.eval(value),
+            body => Ok(if let Flow::Return(value) = self.block(body)? { value } else { Val::None }),
+        });
         self.depth -= 1;
         self.base = caller;
-        self.stack.truncate(start);
-        Ok(if let Flow::Return(value) = flow? { value } else { Val::None })
+        self.pop_to(start);
+        result
     }
 }

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use rewarp_dsl::code::{BinaryOp, Comprehension, Expr, ExprKind, Fold, Generator};
+use rewarp_dsl::code::{BinaryOp, Comprehension, Const, Expr, ExprKind, Fold, Generator};
 
 use super::{Machine, access, codec, operators};
 use crate::stop::{Eval, Stop};
@@ -19,18 +19,65 @@ struct Gathered {
 }
 
 impl Machine<'_> {
-    #[inline]
+    #[inline(always)]
     pub(super) fn eval(&mut self, expr: &Expr) -> Eval<Val> {
         match &expr.kind {
             ExprKind::Slot(slot) => Ok(self.slot(*slot).clone()),
-            ExprKind::Const(constant) => Ok((*constant).into()),
-            _ => self.compound(expr).map_err(|stop| stop.at(expr.span)),
+            _ => self.common(expr).map_err(|stop| stop.at(expr.span)),
         }
     }
 
+    /// The value of an expression that only names a variable or a part of one.
     #[inline]
+    fn peek(&self, expr: &Expr) -> Option<&Val> {
+        let variable = |expr: &Expr| match &expr.kind {
+            ExprKind::Slot(slot) => Some(self.slot(*slot)),
+            ExprKind::Required(inner) if let ExprKind::Slot(slot) = inner.kind => {
+                Some(self.slot(slot)).filter(|value| !value.is_none())
+            }
+            _ => None,
+        };
+        match &expr.kind {
+            ExprKind::Element(tuple, index) if let Val::List(items) = variable(tuple)? => {
+                items.get(*index)
+            }
+            _ => variable(expr),
+        }
+    }
+
+    /// Looks at an expression's value, without a copy if it is at hand.
+    #[inline(always)]
+    fn look<T>(&mut self, expr: &Expr, at: impl FnOnce(&Self, &Val) -> T) -> Eval<T> {
+        if let Some(value) = self.peek(expr) {
+            return Ok(at(self, value));
+        }
+        let value = self.eval(expr)?;
+        let seen = at(self, &value);
+        value.discard();
+        Ok(seen)
+    }
+
     pub(super) fn test(&mut self, condition: &Expr) -> Eval<bool> {
-        self.eval(condition)?.get().map_err(|stop| stop.at(condition.span))
+        match &condition.kind {
+            ExprKind::Not(operand) => Ok(!self.test(operand)?),
+            ExprKind::Binary(BinaryOp::And, left, right) => {
+                Ok(self.test(left)? && self.test(right)?)
+            }
+            ExprKind::Binary(BinaryOp::Or, left, right) => {
+                Ok(self.test(left)? || self.test(right)?)
+            }
+            ExprKind::Binary(operator @ (BinaryOp::Equal | BinaryOp::NotEqual), left, right)
+                if let ExprKind::Const(Const::None) = right.kind =>
+            {
+                self.look(left, |_, value| value.is_none() == (*operator == BinaryOp::Equal))
+            }
+            ExprKind::Is(subject, classes) => {
+                self.look(subject, |machine, subject| access::is(machine.module, subject, classes))
+            }
+            _ => self
+                .look(condition, |_, value| value.get())?
+                .map_err(|stop| stop.at(condition.span)),
+        }
     }
 
     pub(super) fn eval_all(&mut self, exprs: &[Expr]) -> Eval<Vec<Val>> {
@@ -41,33 +88,89 @@ impl Machine<'_> {
         Ok(values)
     }
 
-    fn compound(&mut self, expr: &Expr) -> Eval<Val> {
+    /// The kinds that most of the time goes to. The others are apart, to keep this frame small.
+    #[inline(never)]
+    fn common(&mut self, expr: &Expr) -> Eval<Val> {
+        match &expr.kind {
+            ExprKind::Slot(slot) => Ok(self.slot(*slot).clone()),
+            ExprKind::Const(constant) => Ok((*constant).into()),
+            ExprKind::Call(function, arguments) => {
+                let start = self.push_arguments(arguments)?;
+                self.invoke(*function, start, &[]).map_err(|stop| stop.called_from(expr.span))
+            }
+            ExprKind::Builtin(index, arguments) => {
+                self.call_builtin(*index, arguments).inspect(|made| self.charge(made))
+            }
+            ExprKind::Element(tuple, index) => self.look(tuple, |_, tuple| {
+                tuple.get::<&[Val]>()?.get(*index).cloned().ok_or_else(missing)
+            })?,
+            ExprKind::Read(owner, step) => {
+                self.look(owner, |machine, owner| access::read(machine.module, owner, *step))
+            }
+            ExprKind::Not(_)
+            | ExprKind::Is(..)
+            | ExprKind::Binary(BinaryOp::And | BinaryOp::Or, ..) => self.test(expr).map(Val::Bool),
+            ExprKind::Binary(BinaryOp::OrElse, left, right) => match self.eval(left)? {
+                Val::None => self.eval(right),
+                value => Ok(value),
+            },
+            ExprKind::Binary(operator, left, right) => self.binary(*operator, left, right),
+            ExprKind::If(condition, then, otherwise) => {
+                let chosen = if self.test(condition)? { then } else { otherwise };
+                self.eval(chosen)
+            }
+            ExprKind::Let(slot, value, body) => {
+                let value = self.eval(value)?;
+                self.set(*slot, value);
+                self.eval(body)
+            }
+            ExprKind::Required(value) => match self.eval(value)? {
+                Val::None => Err(self.absent(value)),
+                value => Ok(value),
+            },
+            _ => self.uncommon(expr),
+        }
+    }
+
+    #[inline(never)]
+    fn binary(&mut self, operator: BinaryOp, left: &Expr, right: &Expr) -> Eval<Val> {
+        let (left, right) = (self.eval(left)?, self.eval(right)?);
+        self.charge(&left);
+        self.charge(&right);
+        let result = operators::binary(operator, left, &right);
+        right.discard();
+        result
+    }
+
+    #[inline(never)]
+    fn uncommon(&mut self, expr: &Expr) -> Eval<Val> {
         let called = |stop: Stop| stop.called_from(expr.span);
         Ok(match &expr.kind {
-            ExprKind::Slot(_) | ExprKind::Const(_) => return self.eval(expr),
+            ExprKind::Slot(_)
+            | ExprKind::Const(_)
+            | ExprKind::Call(..)
+            | ExprKind::Builtin(..)
+            | ExprKind::Element(..)
+            | ExprKind::Read(..)
+            | ExprKind::Not(_)
+            | ExprKind::Is(..)
+            | ExprKind::Binary(..)
+            | ExprKind::If(..)
+            | ExprKind::Let(..)
+            | ExprKind::Required(_) => return self.common(expr),
             ExprKind::Option(index) => self.options[*index].clone(),
             ExprKind::Function(function, captured) => Val::Function(Rc::new(Closure {
                 function: *function,
                 captured: self.eval_all(captured)?,
             })),
-            ExprKind::Call(function, arguments) => {
-                let start = self.push_arguments(arguments)?;
-                return self.invoke(*function, start, &[]).map_err(called);
-            }
             ExprKind::CallValue(function, arguments) => {
                 let function = self.eval(function)?;
                 let start = self.push_arguments(arguments)?;
                 return self.invoke_value(&function, start).map_err(called);
             }
-            ExprKind::Builtin(index, arguments) => {
-                return self.call_builtin(*index, arguments).inspect(|made| self.charge(made));
-            }
             ExprKind::List(parts) => Val::List(Rc::new(self.eval_all(parts)?)),
             ExprKind::Map(entries) => return self.map_literal(entries),
             ExprKind::Comprehension(comprehension) => return self.comprehension(comprehension),
-            ExprKind::Element(tuple, index) => {
-                self.eval(tuple)?.get::<&[Val]>()?.get(*index).ok_or_else(missing)?.clone()
-            }
             ExprKind::Index(collection, index) => {
                 match (&self.eval(collection)?, &self.eval(index)?) {
                     (Val::Map(map), key) => map.get(key).into(),
@@ -82,43 +185,9 @@ impl Machine<'_> {
                     .slice(list, from.as_deref(), to.as_deref())
                     .inspect(|made| self.charge(made));
             }
-            ExprKind::Not(operand) => (!self.test(operand)?).into(),
             ExprKind::Negate(operand) => match self.eval(operand)? {
                 Val::Float(value) => (-value.0).into(),
                 value => return operators::binary(BinaryOp::Subtract, Val::Int(0), &value),
-            },
-            ExprKind::Binary(BinaryOp::And, left, right) => {
-                (self.test(left)? && self.test(right)?).into()
-            }
-            ExprKind::Binary(BinaryOp::Or, left, right) => {
-                (self.test(left)? || self.test(right)?).into()
-            }
-            ExprKind::Binary(BinaryOp::OrElse, left, right) => match self.eval(left)? {
-                Val::None => return self.eval(right),
-                value => value,
-            },
-            ExprKind::Binary(operator, left, right) => {
-                let (left, right) = (self.eval(left)?, self.eval(right)?);
-                self.charge(&left);
-                self.charge(&right);
-                return operators::binary(*operator, left, &right);
-            }
-            ExprKind::Is(subject, classes) => {
-                let subject = self.eval(subject)?;
-                access::is(self.module, &subject, classes).into()
-            }
-            ExprKind::If(condition, then, otherwise) => {
-                let chosen = if self.test(condition)? { then } else { otherwise };
-                return self.eval(chosen);
-            }
-            ExprKind::Let(slot, value, body) => {
-                let value = self.eval(value)?;
-                self.set(*slot, value);
-                return self.eval(body);
-            }
-            ExprKind::Required(value) => match self.eval(value)? {
-                Val::None => return Err(self.absent(value)),
-                value => value,
             },
             ExprKind::Cast(value, classes) => match self.eval(value)? {
                 Val::Op(op) if !classes.names.contains(&self.module.name(op)) => {
@@ -134,10 +203,6 @@ impl Machine<'_> {
             },
             ExprKind::ToFloat(value) => {
                 self.eval(value)?.get::<Option<i64>>()?.map(|int| int as f64).into()
-            }
-            ExprKind::Read(owner, step) => {
-                let owner = self.eval(owner)?;
-                access::read(self.module, &owner, *step)
             }
             ExprKind::Decode(attr, how) => codec::decode(self.eval(attr)?.get()?, how),
             ExprKind::BuildAttr(spec, entries) => self.build_attr(spec, entries)?.into(),

@@ -74,6 +74,7 @@ impl<'a> Machine<'a> {
                 self.note_miss(rest.len() + 1, found);
                 return Ok(false);
             }
+            found.discard();
         }
         accept(self)
     }

@@ -9,6 +9,7 @@ pub(crate) mod codec;
 mod expr;
 mod matcher;
 pub(crate) mod operators;
+mod recent;
 mod stmt;
 mod witness;
 
@@ -51,6 +52,7 @@ pub struct Machine<'a> {
     fuel: u64,
     /// By function.
     cached: Vec<FxHashMap<Arguments, Val>>,
+    recent: Vec<recent::Recent>,
     analyses: analysis::Analyses,
     /// Where new ops go, innermost `at` last.
     points: Vec<InsertPoint>,
@@ -86,6 +88,7 @@ impl<'a> Machine<'a> {
             depth: 0,
             fuel: 0,
             cached: vec![FxHashMap::default(); program.functions.len()],
+            recent: Vec::new(),
             analyses: analysis::Analyses::default(),
             points: Vec::new(),
             untyped: Vec::new(),
@@ -108,8 +111,8 @@ impl<'a> Machine<'a> {
     /// Starts afresh, with one frame.
     #[inline]
     fn reset(&mut self, slots: usize) {
-        self.stack.clear();
-        self.stack.resize(slots, Val::None);
+        self.pop_to(0);
+        self.stack.resize_with(slots, || Val::None);
         (self.base, self.depth) = (0, 0);
         self.refuel();
     }
@@ -144,9 +147,19 @@ impl<'a> Machine<'a> {
         &self.stack[self.base + slot]
     }
 
-    #[inline]
+    #[inline(always)]
     fn set(&mut self, slot: Slot, value: Val) {
-        self.stack[self.base + slot] = value;
+        std::mem::replace(&mut self.stack[self.base + slot], value).discard();
+    }
+
+    /// Drops the slots from `start` up.
+    #[inline]
+    fn pop_to(&mut self, start: usize) {
+        while self.stack.len() > start
+            && let Some(value) = self.stack.pop()
+        {
+            value.discard();
+        }
     }
 
     /// The target, which cost queries need.

@@ -2,12 +2,12 @@
 
 use std::rc::Rc;
 
-use rewarp_dsl::code::{BinaryOp, Binding, Expr, Guard, Slot, Stmt};
+use rewarp_dsl::code::{BinaryOp, Binding, Expr, ExprKind, Guard, Slot, Stmt};
 
-use super::{Arguments, Machine, operators};
+use super::{Machine, operators};
 use crate::Val;
 use crate::stop::{Eval, Stop};
-use crate::val::missing;
+use crate::val::{check_length, missing};
 
 /// How a statement ended.
 pub(super) enum Flow {
@@ -127,35 +127,46 @@ impl Machine<'_> {
         parts.iter().zip(items).try_for_each(|(part, item)| self.bind(part, item.clone()))
     }
 
+    #[inline(never)]
     fn assign(&mut self, slot: Slot, path: &[Expr], adds: bool, value: &Expr) -> Eval<()> {
-        let keys: Arguments = path.iter().map(|key| self.eval(key)).collect::<Eval<_>>()?;
-        let value = self.eval(value)?;
+        let start = self.push_arguments(path)?;
+        // `list += [item]` needs no list for the item.
+        let item = if let ExprKind::List(items) = &value.kind
+            && adds
+            && items.len() == 1
+        {
+            items.first()
+        } else {
+            None
+        };
+        let value = self.eval(item.unwrap_or(value))?;
         if let Val::String(_) = self.slot(slot) {
             self.charge(&self.slot(slot).clone());
         }
-        let mut place = &mut self.stack[self.base + slot];
-        for key in &keys {
+        let (frames, keys) = self.stack.split_at_mut(start);
+        let mut place = &mut frames[self.base + slot];
+        for key in keys.iter_mut().map(std::mem::take) {
             place = match place {
                 Val::List(items) => {
                     let position = operators::position(key.get()?, items.len())?;
                     &mut Rc::make_mut(items)[position]
                 }
-                Val::Map(map) => {
-                    let map = Rc::make_mut(map);
-                    if map.get(key).is_none() {
-                        map.insert(key.clone(), Val::None);
-                    }
-                    map.get_mut(key).ok_or_else(missing)?
-                }
+                Val::Map(map) => Rc::make_mut(map).place(key),
                 _ => return Err(missing()),
             };
         }
-        // Adding to a key that a map lacks starts it.
-        *place = if adds && !place.is_none() {
-            operators::binary(BinaryOp::Add, std::mem::take(place), &value)?
-        } else {
-            value
-        };
+        match (&mut *place, item) {
+            (Val::List(items), Some(_)) => {
+                check_length(items.len() + 1)?;
+                Rc::make_mut(items).push(value);
+            }
+            // Adding to a key that a map lacks starts it.
+            (_, Some(_)) => *place = Val::list([value]),
+            (Val::None, _) => *place = value,
+            _ if adds => *place = operators::binary(BinaryOp::Add, std::mem::take(place), &value)?,
+            _ => *place = value,
+        }
+        self.pop_to(start);
         Ok(())
     }
 }

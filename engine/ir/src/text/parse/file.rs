@@ -10,6 +10,9 @@ use crate::{
     Attr, Diagnostic, Loc, MAX_ALIAS_BYTES, MAX_SOURCE_BYTES, Module, Registry, Source, Type,
 };
 
+/// A low estimate, which leaves room for the ops that rules add.
+const BYTES_PER_OP: usize = 32;
+
 #[derive(Default)]
 pub(super) struct Aliases<'s> {
     defined: FxHashMap<&'s str, Definition>,
@@ -48,7 +51,8 @@ impl Module {
                 MAX_SOURCE_BYTES >> 30
             )));
         }
-        let mut parser = Parser::new(source, range, registry);
+        let mut parser = Parser::new(source, range.clone(), registry);
+        parser.module.reserve(range.len() / BYTES_PER_OP);
         parser.file().map_err(|error| *error)?;
         parser.module.source = Some(source.clone());
         Ok(parser.module)
@@ -255,9 +259,11 @@ impl Parser<'_> {
     /// `loc(...)` if it is next.
     #[inline]
     pub fn location(&mut self) -> Parsed<Loc> {
-        if !self.eat("loc") {
-            return Ok(Loc::default());
-        }
+        if self.eat("loc") { self.location_body() } else { Ok(Loc::default()) }
+    }
+
+    #[inline(never)]
+    fn location_body(&mut self) -> Parsed<Loc> {
         let open = self.span();
         if !self.at("(") {
             return Err(self.expected("`(`"));

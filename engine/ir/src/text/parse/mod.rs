@@ -4,6 +4,7 @@ mod affine;
 mod attrs;
 mod dense;
 mod file;
+mod generic;
 mod lexer;
 mod ops;
 mod params;
@@ -50,6 +51,7 @@ pub(crate) struct Parser<'s> {
     // Real IR repeats a few spellings many times, so each is parsed once.
     known_types: FxHashMap<&'s str, Type>,
     known_dictionaries: FxHashMap<&'s str, Attr>,
+    known_tails: FxHashMap<&'s [u8], generic::Tail>,
     known_ops: FxHashMap<&'s str, &'static OpInfo>,
     known_properties: FxHashMap<(crate::Symbol, Attr), ops::Properties>,
 }
@@ -66,6 +68,7 @@ impl<'s> Parser<'s> {
             depth: 0,
             known_types: FxHashMap::default(),
             known_dictionaries: FxHashMap::default(),
+            known_tails: FxHashMap::default(),
             known_ops: FxHashMap::default(),
             known_properties: FxHashMap::default(),
         };
@@ -73,7 +76,25 @@ impl<'s> Parser<'s> {
         parser
     }
 
+    /// Half of all tokens are one mark, which is not worth starting the lexer for.
+    #[inline]
     fn lex(&self, from: usize) -> Cursor {
+        let bytes = self.text.as_bytes();
+        let start = from + usize::from(bytes.get(from) == Some(&b' '));
+        let token = match bytes.get(start) {
+            Some(b'(') => Token::LParen,
+            Some(b')') => Token::RParen,
+            Some(b',') => Token::Comma,
+            Some(b':') => Token::Colon,
+            Some(b'=') => Token::Equal,
+            Some(b'<') => Token::Less,
+            _ => return self.lex_any(from),
+        };
+        Cursor { token, start, end: start + 1, previous_end: from }
+    }
+
+    #[inline(never)]
+    fn lex_any(&self, from: usize) -> Cursor {
         let mut lexer = Token::lexer(&self.text[from..]);
         let token = lexer.next().map_or(Token::End, |token| token.unwrap_or(Token::Invalid));
         let Range { start, end } = lexer.span();
@@ -81,7 +102,7 @@ impl<'s> Parser<'s> {
     }
 
     /// Continues at a byte offset.
-    #[inline]
+    #[inline(never)]
     pub fn seek(&mut self, offset: usize) {
         self.cursor = self.lex(offset);
     }
@@ -134,13 +155,16 @@ impl<'s> Parser<'s> {
     }
 
     /// Is the current token this word or punctuation?
-    #[inline]
+    #[inline(always)]
     pub fn at(&self, spelling: &str) -> bool {
-        self.text.as_bytes()[self.span()] == *spelling.as_bytes()
+        match (&self.text.as_bytes()[self.span()], spelling.as_bytes()) {
+            ([found], [wanted]) => found == wanted,
+            (found, wanted) => found == wanted,
+        }
     }
 
     /// Takes this word or punctuation if it is next.
-    #[inline]
+    #[inline(always)]
     pub fn eat(&mut self, spelling: &str) -> bool {
         let found = self.at(spelling);
         if found {
@@ -161,7 +185,7 @@ impl<'s> Parser<'s> {
     }
 
     /// Items parted by commas, up to and including `close`.
-    #[inline]
+    #[inline(always)]
     pub fn list_until(
         &mut self,
         close: &str,

@@ -45,7 +45,7 @@ pub(crate) struct Draft {
     pub implied: Vec<Op>,
     /// What to fill the first region with, if the text leaves that out.
     pub body: Option<dialects::Body>,
-    properties: Option<Attr>,
+    pub(super) properties: Option<Attr>,
 }
 
 /// What one `<{...}>` means for one op.
@@ -203,7 +203,7 @@ impl Parser<'_> {
         }
         let name = self.span();
         let mut draft = Draft::new(self.op_name()?);
-        if self.text[name.clone()].starts_with('"') {
+        if self.text.as_bytes()[name.start] == b'"' {
             self.generic_form(&mut draft)?
         } else {
             self.custom_form(&mut draft)?
@@ -352,44 +352,6 @@ impl Parser<'_> {
             .note(format!("either {generic}"))
             .note(format!("or declare it in a rule file that you pass with --rules: `{example}`"))
             .into()
-    }
-
-    fn generic_form(&mut self, draft: &mut Draft) -> Parsed<()> {
-        self.expect("(")?;
-        self.list_until(")", |parser| {
-            parser.operand().map(|operand| draft.operands.push(operand))
-        })?;
-        if self.at("[") {
-            draft.successors = self.delimited("[", "]", Self::successor)?;
-        }
-        if self.eat("<") {
-            draft.properties = Some(self.dictionary()?);
-            self.expect(">")?;
-        }
-        if self.eat("(") {
-            self.list_until(")", |parser| parser.region(draft, &[]).map(drop))?;
-        }
-        self.attr_dict(draft)?;
-        self.expect(":")?;
-        let start = self.offset();
-        let mut inputs = SmallVec::<[Type; 4]>::new();
-        if self.token() == Token::Bang {
-            let signature = self
-                .ty()?
-                .as_function()
-                .ok_or_else(|| self.error(self.span_from(start), "expected a function type"))?;
-            draft.result_types.extend_from_slice(signature.1);
-            return self.assign_types(&mut draft.operands, signature.0, start);
-        }
-        self.expect("(")?;
-        self.list_until(")", |parser| parser.ty().map(|ty| inputs.push(ty)))?;
-        self.assign_types(&mut draft.operands, &inputs, start)?;
-        self.expect("->")?;
-        if self.eat("(") {
-            return self
-                .list_until(")", |parser| parser.ty().map(|ty| draft.result_types.push(ty)));
-        }
-        self.ty().map(|ty| draft.result_types.push(ty))
     }
 
     /// Tries the op's forms in order. If none fits, the error is that of the one that got furthest.

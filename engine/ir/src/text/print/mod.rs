@@ -2,6 +2,7 @@
 
 mod aliases;
 mod names;
+mod templates;
 mod write;
 
 use std::io;
@@ -110,6 +111,9 @@ pub(crate) struct Printer<'m> {
     /// `None` while printing a fragment, whose names need not be unique.
     names: Option<names::Names>,
     block_names: FxHashMap<Block, String>,
+    templates: Vec<Option<Box<templates::Template>>>,
+    /// While a template is being made.
+    holes: Option<templates::Holes>,
     generic: bool,
     summary: bool,
     indent: usize,
@@ -144,6 +148,8 @@ impl<'m> Printer<'m> {
             names: None,
             block_names: FxHashMap::default(),
             generic,
+            templates: Vec::new(),
+            holes: None,
             summary: false,
             indent: 0,
             regions_printed: 0,
@@ -158,6 +164,7 @@ impl<'m> Printer<'m> {
         self.names = Some(names::Names::new(module));
         self.leading_aliases();
         self.aliases_are_final = true;
+        self.templates = templates::table(module);
         let bare = module.spelling.bare
             && module.attrs(module.root()).is_empty()
             && module.first_op(module.body()).is_some();
@@ -304,7 +311,7 @@ impl<'m> Printer<'m> {
 
     /// The op from its name on.
     pub fn op_without_results(&mut self, op: Op) {
-        if self.generic || self.custom_form(op).is_none() {
+        if self.generic || self.templated_form(op).is_none() {
             self.generic_form(op);
         }
         self.location(self.module.loc(op));

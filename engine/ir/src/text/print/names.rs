@@ -188,10 +188,14 @@ fn result_groups(module: &Module, op: Op) -> impl Iterator<Item = &[Value]> {
 impl Printer<'_> {
     #[inline]
     pub fn value(&mut self, value: Value) {
+        let start = self.writer.out.len();
         let place = self.name_of(value);
         if place > 0 {
             self.text("#");
             self.unsigned(u64::from(place) - 1);
+        }
+        if let Some(holes) = &mut self.holes {
+            holes.push((value, start..self.writer.out.len()));
         }
     }
 

@@ -1,0 +1,47 @@
+//! Results of small questions about the IR, which rules ask over and over between two changes.
+
+use std::hash::BuildHasher;
+
+use rewarp_dsl::code::{FunctionId, RECENT_ARGUMENTS};
+use rustc_hash::FxBuildHasher;
+
+use super::Machine;
+use crate::Val;
+use crate::stop::Eval;
+
+const ENTRIES_PER_OP: usize = 8;
+const MOST_ENTRIES: usize = 1 << 14;
+
+/// One call. Each has one place in the table, and takes it from whichever was there.
+#[derive(Clone, Default)]
+pub(super) struct Recent {
+    /// The function and the module's version.
+    asked: Option<(FunctionId, u64)>,
+    arguments: [Val; RECENT_ARGUMENTS],
+    result: Val,
+}
+
+impl Machine<'_> {
+    /// Calls a function on the arguments from `start` up, unless that has been done since the IR changed.
+    #[inline(never)]
+    pub(super) fn recall(&mut self, id: FunctionId, start: usize) -> Eval<Val> {
+        if self.recent.is_empty() {
+            let entries = (ENTRIES_PER_OP * self.module.op_capacity()).min(MOST_ENTRIES);
+            self.recent.resize(entries.next_power_of_two(), Recent::default());
+        }
+        let (asked, given) = (Some((id, self.module.version())), &self.stack[start..]);
+        let place = FxBuildHasher.hash_one((id, given)) as usize & (self.recent.len() - 1);
+        let known = &self.recent[place];
+        if known.asked == asked && known.arguments[..given.len()] == *given {
+            self.stack.truncate(start);
+            return Ok(known.result.clone());
+        }
+        let arguments = std::array::from_fn(|index| given.get(index).cloned().unwrap_or_default());
+        let guesses = self.analyses.guesses;
+        let result = self.run_body(&self.program.functions[id], start, &[])?;
+        if guesses == self.analyses.guesses || self.analyses.is_settled() {
+            self.recent[place] = Recent { asked, arguments, result: result.clone() };
+        }
+        Ok(result)
+    }
+}
