@@ -135,7 +135,10 @@ impl Maker {
         let mut attrs = Vec::new();
         for field in &spec.attrs {
             let is_legacy = spec.legacy_attrs.iter().any(|legacy| legacy.0 == field.name);
-            if !is_legacy && (!field.optional || self.pick(&[true, false])) {
+            if !is_legacy
+                && field.name != rewarp_ir::OPERAND_SEGMENTS
+                && (!field.optional || self.pick(&[true, false]))
+            {
                 attrs.push((field.name, self.attr(&field.kind)));
             }
         }
