@@ -39,7 +39,7 @@ const STATEMENT_WORDS: &[&str] = &[
 ];
 /// What an unfinished statement may lack.
 const ENDINGS: &[&str] =
-    &["", ";", " {}", " => 0,", " with _;", " then 0 else 0;", " else 0;", ";}"];
+    &["", ";", ",", " {}", " {", " => 0,", " with _;", " then 0 else 0;", " else 0;", ";}"];
 
 /// The protocol's numbers for the kinds of choice.
 #[derive(Clone, Copy)]

@@ -29,6 +29,7 @@ fn fmt_leaves_a_broken_file_and_goes_on() {
 fn fmt_filters_standard_input() {
     assert_eq!(rewarp(&["fmt"], UNTIDY).exits(0).stdout, TIDY);
     assert_eq!(rewarp(&["fmt", "-"], TIDY).exits(0).stdout, TIDY);
+    assert_eq!(rewarp(&["fmt"], "// a\rlet  A=1;\r").exits(0).stdout, "// a\nlet A = 1;\n");
     rewarp(&["fmt", "--check"], "\u{feff}let A = 1;\r\n").exits(0);
 }
 

@@ -193,6 +193,9 @@ impl<'a> Checker<'a> {
     ) -> Typed {
         let span = arguments.span;
         let Some(positions) = self.arrange(&signature.params, &arguments) else {
+            if arguments.checked.iter().all(Option::is_none) {
+                self.check_for_errors(arguments.written);
+            }
             return Typed::error(span);
         };
         if signature.rewrites && self.cx.mode != Mode::Rewrite {

@@ -11,11 +11,16 @@ use ariadne::{CharSet, Color, Config, IndexType, Report, ReportKind};
 pub struct Source(Arc<(String, String)>);
 
 impl Source {
-    /// A source with any byte order mark removed. Spans count bytes of what is left.
+    /// A source with any byte order mark removed, and with line feeds if all its lines end in a bare
+    /// carriage return. Spans count bytes of what is left.
     pub fn new(name: impl Into<String>, text: impl Into<String>) -> Source {
         let mut text = text.into();
         if text.starts_with('\u{feff}') {
             text.remove(0);
+        }
+        // Otherwise a comment would run on to the end of the file.
+        if !text.contains('\n') && text.contains('\r') {
+            text = text.replace('\r', "\n");
         }
         Source(Arc::new((name.into(), text)))
     }

@@ -175,6 +175,8 @@ fn fields_are_completed_by_type() {
     let marked = format!("fn f(value: Value) {{\n  {WIDE}if value.type.¦\n  return 1;\n}}");
     assert_ne!(editor.offers(&marked, "shape", "uses")["detail"], "");
     editor.offers("fn f(op: Op) => op is tt.load && len([op.m¦", "mask", "shape");
+    editor.offers("fn f(value: Value) => with_encoding(value.¦);", "type", "shape");
+    editor.offers("fn f(op: Op) => match op {\n  scf.for => [op.¦\n  _ => [],\n};", "step", "mask");
     editor.offers("fn f(pair: (left: Int, right: Int)) => max(pair.¦, 1);", "right", "max");
 }
 
