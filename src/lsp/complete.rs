@@ -137,9 +137,11 @@ fn finish(marked: &str, open: &[Token<'_>], rest: &str) -> String {
     let closers: String = open.iter().rev().map_while(|&token| closer(token)).collect();
     let first_closer = closers.get(..1).unwrap_or_default().to_owned() + rest_of_line;
     let mut best = (usize::MAX, String::new());
-    for middle in [rest_of_line, &closers, &first_closer] {
+    for (middle, kept) in
+        [(rest_of_line, ""), ("", rest_of_line), (&closers, ""), (&first_closer, "")]
+    {
         for ending in ENDINGS {
-            let text = [marked, middle, ending, later].concat();
+            let text = [marked, middle, ending, kept, later].concat();
             let errors = rewarp_syntax::parse(0, &text).1;
             // An error at the cursor's statement would drop it, and weighs more than any other.
             let near = marked.len() - CURSOR.len()..text.len() - later.trim_start().len() + 1;

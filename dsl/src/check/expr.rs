@@ -285,11 +285,6 @@ impl<'a> Checker<'a> {
         let is_default =
             |arm: &ast::Arm| matches!(arm.names.as_slice(), [name] if name.text == "_");
         let subject = self.expr(written, None);
-        let Some((default, arms)) =
-            arms.split_last().filter(|(last, _)| is_default(last) && last.guard.is_none())
-        else {
-            return self.fail(span, "a `match` ends with an arm `_ => ...`");
-        };
         if arms.len() > rewarp_syntax::MAX_NESTING {
             return self
                 .fail(span, format!("a `match` may have {} arms", rewarp_syntax::MAX_NESTING));
@@ -322,8 +317,13 @@ impl<'a> Checker<'a> {
                 checker.expr(&arm.value, hint),
             )
         };
+        let default = arms.last().filter(|last| is_default(last) && last.guard.is_none());
+        let others = arms[..arms.len() - usize::from(default.is_some())].iter();
         let arms =
-            arms.iter().map(|arm| self.conditionally(|checker| check_arm(checker, arm))).collect();
+            others.map(|arm| self.conditionally(|checker| check_arm(checker, arm))).collect();
+        let Some(default) = default else {
+            return self.fail(span, "a `match` ends with an arm `_ => ...`");
+        };
         let default = self.conditionally(|checker| checker.expr(&default.value, hint));
         let chosen = self.choice(arms, default, hint, span);
         Typed::new(

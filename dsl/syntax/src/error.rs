@@ -60,7 +60,12 @@ pub(crate) fn describe(file: u32, text: &str, failure: Failure<'_>) -> SyntaxErr
 /// The white space after the token before an error, if a line or a block ends between the two.
 pub(crate) fn place_for_semicolon(text: &str, error: &SyntaxError) -> Option<usize> {
     let (before, rest) = text.split_at(error.span.range().start);
-    let end = Token::lexer(before).spanned().last()?.1.end;
+    let (previous, std::ops::Range { end, .. }) = Token::lexer(before).spanned().last()?;
+    if matches!(previous, Ok(Token::BraceOpen | Token::BraceClose | Token::Semicolon))
+        && rest.trim().is_empty()
+    {
+        return None;
+    }
     let is_at_end = before[end..].contains('\n') || rest.starts_with('}') || rest.trim().is_empty();
     (is_at_end && text[end..].starts_with([' ', '\t', '\r', '\n'])).then_some(end)
 }

@@ -152,6 +152,7 @@ fn ops_are_completed_with_their_dialect() {
     editor.offers("Pattern => erase op<¦>;", "arith.addi", "ttg.blocked");
     editor.offers("fn f(op: Op) => op is tt.load | ¦", "Elementwise", "len");
     editor.offers("fn f(op: Op) => match op {\n  tt.¦\n  _ => 0,\n};", "tt.dot", "let");
+    editor.offers("fn f(op: Op) => match op { ¦ };", "tt.dot", "let");
     editor.offers("Op my.own;\nPattern => erase op<my.¦", "my.own", "len");
 }
 
