@@ -35,7 +35,7 @@ impl Rules {
     }
 
     /// A target for a coverage-guided fuzzer: it [verifies](Self::verify) the program that some bytes decide.
-    pub fn fuzz_target(&self) -> Result<impl Fn(&[u8]) -> Result<(), Error> + Sync, Error> {
+    pub fn fuzz_target(&self) -> Result<impl Fn(&[u8]) -> Result<(), Error> + Send + Sync, Error> {
         let generator = self.generator()?;
         Ok(move |bytes: &[u8]| {
             generator

@@ -23,7 +23,7 @@ OPS = {
     "math": "absf absi copysign ctlz exp fma fpowi ipowi isnan powf sqrt",
     "scf": "for if while condition yield execute_region index_switch",
     "cf": "br cond_br assert",
-    "func": "func return",
+    "func": "func return call",
     "affine": "apply min max",
     "tensor": "cast collapse_shape concat dim empty expand_shape extract extract_slice from_elements generate insert "
     "insert_slice pad splat",
@@ -31,7 +31,7 @@ OPS = {
     "conv_1d conv_2d conv_2d_nhwc_hwcf depthwise_conv_2d_nhwc_hwc pooling_nhwc_max",
     "tt": "addptr assert atomic_cas atomic_rmw bitcast broadcast clampf dot expand_dims extern_elementwise fp_to_fp "
     "gather get_program_id histogram int_to_ptr join load make_range mulhiui precise_divf ptr_to_int reduce reshape "
-    "scan splat split store trans unsplat",
+    "scan splat split store trans unsplat call descriptor_load descriptor_store make_tensor_descriptor",
     "ttg": "convert_layout local_alloc local_load local_store",
 }
 LEAST_SHARE = 0.99
@@ -47,10 +47,10 @@ def mlir_errors(files: list[Path]) -> dict[Path, str]:
     owners = [file for file, text in zip(files, texts) for _ in range(text.count("\n") + 1)]
     command = ["mlir-opt", "--split-input-file", "--allow-unregistered-dialect", "-o", os.devnull]
     done = subprocess.run(command, input="// -----\n".join(texts), capture_output=True, text=True, check=False)
-    found = re.findall(r"^within split at <stdin>:(\d+) offset :\d+:\d+: error: (.*)", done.stderr, re.MULTILINE)
-    if done.returncode and not found:
+    found = re.findall(r"^<stdin>:(\d+):\d+: error: (.*)", done.stderr, re.MULTILINE)
+    if done.returncode not in (0, 1) or done.returncode and not found:
         sys.exit(done.stderr)
-    return {owners[int(line)]: message for line, message in found}
+    return {owners[int(line) - 1]: message for line, message in found}
 
 
 def triton_errors(files: list[Path], log: Path) -> dict[Path, str]:

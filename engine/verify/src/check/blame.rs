@@ -169,7 +169,7 @@ impl RuleSet<'_> {
             let run = self.run(&case, None);
             run.fired == fired
                 && run.fault.is_none()
-                && matches!(self.compare(&case, &run), Verdict::Same(evidence) if evidence.within_tolerance)
+                && matches!(self.compare(&case, &run.output), Verdict::Same(evidence) if evidence.within_tolerance)
         };
         matches!(fault, Fault::Different(_)) && shrink::peelings(&case.module).any(is_tolerated)
     }

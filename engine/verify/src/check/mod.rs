@@ -8,7 +8,7 @@ mod fuzz;
 mod verify;
 
 use rewarp_dsl::Program;
-use rewarp_dsl::code::{Const, FunctionId};
+use rewarp_dsl::code::{Const, Expr, ExprKind, FunctionId, Stmt};
 use rewarp_dsl::program::{Pattern, PatternId};
 use rewarp_ir::{Attr, Diagnostic, Mapping, Module, Registry};
 use rewarp_layout::{Layouts, Target};
@@ -87,12 +87,23 @@ impl Observer for Recorder<'_> {
     }
 }
 
+fn only_remarks(rewrite: &[Stmt]) -> bool {
+    let is_remark = |statement: &Stmt| match statement {
+        Stmt::At(_, body) => only_remarks(body),
+        Stmt::Expr(Expr { kind: ExprKind::Builtin(builtin, _), .. }) => {
+            rewarp_rewrite::declarations()[*builtin].name() == "remark"
+        }
+        _ => false,
+    };
+    !rewrite.is_empty() && rewrite.iter().all(is_remark)
+}
+
 impl<'a> RuleSet<'a> {
     pub fn pattern(&self, rule: RuleId) -> &'a Pattern {
         &self.stages[rule.stage].program.patterns[rule.pattern]
     }
 
-    /// The rules that some phase runs.
+    /// The rules that some phase runs, but for those that only make a remark.
     pub fn running(&self) -> Vec<RuleId> {
         let mut rules = Vec::new();
         for (stage, Stage { program, .. }) in self.stages.iter().enumerate() {
@@ -100,6 +111,7 @@ impl<'a> RuleSet<'a> {
             program.phases.iter().for_each(|phase| phase.collect_patterns(&mut patterns));
             rules.extend(patterns.into_iter().map(|pattern| RuleId { stage, pattern }));
         }
+        rules.retain(|&rule| !only_remarks(&self.pattern(rule).rewrite));
         rules.sort_unstable();
         rules.dedup();
         rules
@@ -205,9 +217,20 @@ impl<'a> RuleSet<'a> {
         run
     }
 
-    fn compare(&self, case: &Case, run: &Run) -> Verdict {
+    /// Has the program dynamic sizes, and no input on which it is defined? A rule that works the
+    /// sizes out then only shows what was wrong before.
+    fn may_hide_a_misfit(&self, case: &Case) -> bool {
+        let module = &case.module;
+        let mut values = module.walk(module.root()).flat_map(|op| module.operands(op));
+        let is_declared = module.walk(module.root()).all(|op| module.spec(op).is_some());
+        values.any(|&value| module.ty(value).element_count().is_none())
+            && is_declared
+            && matches!(self.compare(case, module), Verdict::Undecided(_))
+    }
+
+    fn compare(&self, case: &Case, output: &Module) -> Verdict {
         let options = equiv::Options::default().seed(case.seed).effort(case.effort);
-        equiv::compare(&case.module, &run.output, self.layouts, &options)
+        equiv::compare(&case.module, output, self.layouts, &options)
     }
 
     /// Whether the output of a run computes what the case's program does, with a fault shrunk and blamed.
@@ -225,8 +248,12 @@ impl<'a> RuleSet<'a> {
 
     /// Whether the output of a run computes what the case's program does.
     fn judge(&self, case: &Case, run: &Run) -> Result<Doubt, Fault> {
-        if let Some(fault) = &run.fault {
-            return Err(fault.clone());
+        match &run.fault {
+            Some(Fault::Failure(Cause::InvalidIr, ..)) if self.may_hide_a_misfit(case) => {
+                return Ok(Some("its dynamic sizes never fit".to_owned()));
+            }
+            Some(fault) => return Err(fault.clone()),
+            None => {}
         }
         if let Err(invalid) = run.output.verify() {
             return Err(Fault::Failure(
@@ -238,7 +265,7 @@ impl<'a> RuleSet<'a> {
         if run.output.version() == case.module.version() {
             return Ok(None);
         }
-        match self.compare(case, run) {
+        match self.compare(case, &run.output) {
             Verdict::Same(_) => Ok(None),
             Verdict::Undecided(reason) => Ok(Some(reason)),
             Verdict::Different(counterexample) => Err(Fault::Different(counterexample)),

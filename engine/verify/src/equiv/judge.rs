@@ -304,6 +304,9 @@ impl<'a> Judge<'a> {
             } else {
                 rounding.max(REORDERED_TOLERANCE)
             };
+            // Hardware may round a narrow accumulator at every step, or only at the end.
+            let tolerance =
+                tolerance.max(APPROXIMATE_ULPS * self.a.side.program.narrow_sum_epsilon);
             if is_reordered && is_within(tolerance, typical().max(1e-7)) {
                 Agreement::Close
             } else {

@@ -139,6 +139,7 @@ impl Reader<'_> {
     fn access(&mut self, access: Access) {
         if let Access::Attr(name) = access {
             remember(&mut self.words.attr_names, name);
+            self.words.families.extend(name.contains('.').then(|| Family::of(name)));
         }
     }
 
@@ -155,7 +156,10 @@ impl Reader<'_> {
         match constant {
             Const::Int(value) => remember(&mut self.words.ints, value),
             Const::Float(value) => remember(&mut self.words.floats, value),
-            Const::String(text) => remember(&mut self.words.strings, text),
+            Const::String(text) => {
+                remember(&mut self.words.strings, text);
+                self.words.families.extend(text.contains('.').then(|| Family::of(text)));
+            }
             Const::Type(ty) => {
                 remember(&mut self.words.types, ty);
                 let names = ty

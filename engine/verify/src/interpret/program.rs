@@ -89,6 +89,8 @@ pub(crate) struct Program {
     pub has_fast_math: bool,
     /// The last place of the coarsest format in which fast-math flags allow other rounding.
     pub fast_math_epsilon: f64,
+    /// Likewise of the accumulators of dots that have fewer than 32 bits.
+    pub narrow_sum_epsilon: f64,
     pub reads_launch: bool,
     pub casts_to_pointer: bool,
 }

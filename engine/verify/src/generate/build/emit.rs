@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 use super::Builder;
 use crate::generate::recipes;
 use crate::generate::sketch::{NodeId, Role, Sketch, Source, Var, ensure};
+use crate::shrink::edits::sync_signature;
 
 struct Emitter<'s> {
     sketch: &'s Sketch,
@@ -143,6 +144,7 @@ impl Emitter<'_> {
                 builder.function
             }
             Some(spec) if !spec.successors.is_empty() => builder.branch(state)?,
+            _ if node.has_trait(Trait::CallLike) => builder.call(state)?,
             _ if node.has_trait(Trait::Terminator) => state
                 .operands
                 .iter()
@@ -288,6 +290,36 @@ impl Emitter<'_> {
 }
 
 impl Builder<'_> {
+    /// Builds a call, and a private function for it to call unless there is one of that name.
+    fn call(&mut self, state: OpState) -> Option<Op> {
+        let callee = state.attrs.iter().find(|entry| entry.0 == "callee")?.1.as_str()?;
+        if self.module.lookup_symbol(self.module.parent_op(self.function)?, callee).is_none() {
+            let function = OpState::new(self.module.name(self.function))
+                .regions(1)
+                .attr("sym_name", Attr::string(callee));
+            let function = self.module.build(
+                function.attr("sym_visibility", Attr::string("private")),
+                InsertPoint::Before(self.function),
+            );
+            let block = self
+                .module
+                .add_block(self.module.regions(function)[0], &self.module.types(&state.operands));
+            let exit = self
+                .module
+                .build(OpState::new(self.module.name(self.exit)), InsertPoint::End(block));
+            self.sealed.push(function);
+            let caller = std::mem::replace(&mut self.function, function);
+            let results = self.before(exit, |builder| {
+                builder.disturb();
+                state.result_types.iter().map(|&ty| builder.compute(ty)).collect::<Option<Vec<_>>>()
+            });
+            self.function = caller;
+            self.module.set_operands(exit, &results?);
+            sync_signature(&mut self.module, function);
+        }
+        Some(self.insert(state))
+    }
+
     /// Ends the block with a branch whose ways meet again at the anchor.
     fn branch(&mut self, mut state: OpState) -> Option<Op> {
         let block = self

@@ -58,6 +58,7 @@ impl Builder<'_> {
                     Origin::Conversion,
                 ),
             ]),
+            Role::Equal(_) => Origin::Constant,
             _ if ty.shape().is_some() || !self.palette.tape.one_in(3) => Origin::Constant,
             _ if self.is_unbounded => Origin::Argument,
             &Role::Between(0, high @ 1..) => return self.small(ty, high),
@@ -73,7 +74,11 @@ impl Builder<'_> {
                 self.palette.tape.recent(&convertible).map(|value| self.convert(value, ty))
             }
         }
-        .or_else(|| self.argument(ty))
+        .or_else(|| {
+            self.argument(ty)
+                .or_else(|| self.palette.tape.recent(&same))
+                .or_else(|| self.constant(ty, role))
+        })
     }
 
     /// What a region yields: mostly something computed in it.
@@ -240,9 +245,11 @@ impl Builder<'_> {
             self.visible().into_iter().filter(|&value| is_memory(self.module.ty(value))).collect();
         match (self.palette.tape.below(8), self.palette.tape.recent(&memory)) {
             (4.., Some(memory)) => {
-                let is_global = self.module.ty(memory).element().pointee().is_some();
-                let (name, group) = if is_global {
-                    (
+                let (name, group) = match self.module.ty(memory).dialect_name().map(Symbol::as_str)
+                {
+                    Some("ttg.memdesc") => ("ttg.local_store", 1),
+                    Some("tt.tensordesc") => ("tt.descriptor_store", 0),
+                    _ => (
                         self.palette.tape.pick(&[
                             "tt.store",
                             "tt.store",
@@ -250,9 +257,7 @@ impl Builder<'_> {
                             "tt.load",
                         ]),
                         0,
-                    )
-                } else {
-                    ("ttg.local_store", 1)
+                    ),
                 };
                 self.apply(Symbol::new(name), memory, Some(group));
             }

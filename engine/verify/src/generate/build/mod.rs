@@ -118,7 +118,9 @@ impl<'a> Builder<'a> {
         built
     }
 
+    /// A new argument, unless the function's type is settled by a call.
     fn argument(&mut self, ty: Type) -> Option<Value> {
+        ensure(!self.sealed.contains(&self.function))?;
         Some(self.module.add_argument(self.module.entry_block(self.function, 0)?, ty))
     }
 
@@ -188,9 +190,9 @@ impl<'a> Builder<'a> {
         let (ty, end) =
             (self.module.ty(value), self.module.last_op(self.module.defining_block(value)?)?);
         if ty.shape().is_some() && ty.dialect_name().is_some() {
-            let load = self.before(end, |builder| {
-                builder.apply(Symbol::new("ttg.local_load"), value, Some(0))
-            })?;
+            let is_buffer = ty.dialect_name().is_some_and(|name| name == "ttg.memdesc");
+            let name = Symbol::new(if is_buffer { "ttg.local_load" } else { "tt.descriptor_load" });
+            let load = self.before(end, |builder| builder.apply(name, value, Some(0)))?;
             return self.observe(self.module.results(load)[0]);
         }
         let is_stored = self.palette.family.is_triton() && self.palette.tape.one_in(3);

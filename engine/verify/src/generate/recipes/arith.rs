@@ -16,6 +16,10 @@ pub(super) fn recipe(op: &str) -> Option<(Urgency, Recipe)> {
         "truncf" => round,
         "bitcast" => |fit| cast(fit, |from, to| widths(from, to) == Some(Ordering::Equal)),
         "index_cast" | "index_castui" => cast_index,
+        // Only the newest MLIR can write their flags in custom form.
+        "isnan" | "isinf" | "isfinite" | "isnormal" => {
+            return Some((Urgency::Any, |fit| Some(fit.keep_defaults(fit.node))));
+        }
         "select" => return Some((Urgency::Any, select)),
         _ => return None,
     };

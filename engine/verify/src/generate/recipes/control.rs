@@ -125,3 +125,19 @@ fn open_loop(fit: &mut Fit) -> Option<()> {
     fit.sketch.set_attr(test, "predicate", Attr::string("slt"))?;
     fit.define(next?, "arith.addi", &[counted?, step]).map(drop)
 }
+
+/// A call of a function that is made to fit it.
+pub(super) fn call(fit: &mut Fit) -> Option<()> {
+    let count = fit.palette.tape.pick(&[1, 2]);
+    let operands = fit.sketch.close(fit.operands(0)?, count);
+    fit.sketch.close(fit.results()?, 1);
+    fit.keep_defaults(fit.node);
+    // With a pointer, it may have effects.
+    if let Some(&last) =
+        operands.last().filter(|_| fit.palette.family.is_triton() && fit.palette.tape.one_in(2))
+    {
+        fit.draw(last, &[], |ty| ty.element().pointee().is_some());
+    }
+    let name = Attr::symbol_ref(fit.palette.tape.pick(&["g", "h"]));
+    fit.set_attr("callee", fit.attr("callee").unwrap_or(name))
+}

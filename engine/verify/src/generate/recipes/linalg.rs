@@ -92,8 +92,10 @@ fn structured(fit: &mut Fit) -> Option<()> {
     ensure(maps.len() == operands.len() && !outputs.is_empty())?;
     let reduced = reduced_loops(&maps, outputs.len());
     let shapes = fit.shapes(&maps, &operands)?;
+    let takes_scalars = is_generic || fit.name() == "linalg.fill";
     let is_scalar = |at: usize| {
-        at < inputs.len()
+        takes_scalars
+            && at < inputs.len()
             && shapes[at].is_empty()
             && fit.sketch.ty(operands[at]).is_none_or(|ty| !ty.is_tensor())
     };
@@ -105,8 +107,9 @@ fn structured(fit: &mut Fit) -> Option<()> {
     let yielded =
         yielded.map_or(Some(Vec::new()), |lists| fit.sketch.exactly(lists[0], outputs.len()))?;
     parts.extend(arguments.iter().chain(&yielded).map(|&var| (var, None)));
-    let element =
-        fit.common_element(&parts, |ty| ty.bit_width().is_some_and(|width| width >= 8))?;
+    let element = fit.common_element(&parts, |ty| {
+        ty.bit_width() >= Some(8) && (has_own_body || !ty.is_index())
+    })?;
     let is_reduction = reduced.contains(&true);
     for (at, &output) in outputs.iter().enumerate() {
         let dynamic = maps[inputs.len() + at]
@@ -324,6 +327,10 @@ impl Fit<'_, '_> {
             }
             extents.push(given(dim).unwrap_or(extent));
         }
+        let fits = |&(index, size): &(&AffineExpr, i64)| {
+            size == DYNAMIC || reach(index, &extents) <= Some(size)
+        };
+        ensure(known.iter().all(fits))?;
         let size = |index: &AffineExpr| {
             if let AffineExpr::Dim(dim) = index {
                 Some(extents[*dim])

@@ -9,6 +9,7 @@ mod control;
 mod declared;
 mod layouts;
 mod linalg;
+mod memory;
 mod tensor;
 mod triton;
 
@@ -37,6 +38,7 @@ fn recipe_for(node: &Node) -> Option<(Urgency, Recipe)> {
     let (dialect, op) = name.as_str().split_once('.')?;
     match dialect {
         "arith" | "math" => arith::recipe(op),
+        _ if node.has_trait(Trait::CallLike) => Some((Urgency::Any, control::call)),
         "scf" | "cf" => control::recipe(name.as_str()),
         "tt" | "ttg" => triton::recipe(op),
         "tensor" | "affine" => tensor::recipe(name.as_str()),

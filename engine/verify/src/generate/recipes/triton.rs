@@ -6,11 +6,12 @@ use std::ops::RangeInclusive;
 use rewarp_ir::{Attr, FloatKind, Type};
 
 use super::arith::{cast, widths};
+use super::memory::{atomic, descriptor, stage, window};
 use super::{Fit, Recipe, Urgency};
-use crate::generate::palette::{pointer_to, tensor};
+use crate::generate::palette::tensor;
 use crate::generate::sketch::{Role, Var, ensure};
 
-const RANKS: RangeInclusive<usize> = 1..=7;
+pub(super) const RANKS: RangeInclusive<usize> = 1..=7;
 
 pub(super) fn recipe(op: &str) -> Option<(Urgency, Recipe)> {
     let recipe: Recipe = match op {
@@ -39,6 +40,9 @@ pub(super) fn recipe(op: &str) -> Option<(Urgency, Recipe)> {
         "fp_to_fp" => convert_float,
         "bitcast" => |fit| cast(fit, |from, to| widths(from, to) == Some(Ordering::Equal)),
         "atomic_rmw" | "atomic_cas" => atomic,
+        "make_tensor_descriptor" => descriptor,
+        "descriptor_load" => |fit| fit.result().and_then(|data| window(fit, data, 1)),
+        "descriptor_store" => |fit| fit.operand(1).and_then(|data| window(fit, data, 2)),
         "local_alloc" => |fit| {
             fit.operand(0).zip(fit.result()).and_then(|(data, buffer)| stage(fit, data, buffer))
         },
@@ -326,54 +330,4 @@ fn convert_float(fit: &mut Fit) -> Option<()> {
         fit.set_attr("rounding", Attr::string(mode))?;
     }
     Some(())
-}
-
-fn atomic(fit: &mut Fit) -> Option<()> {
-    let (pointers, value, result) = (fit.operand(0)?, fit.operand(1)?, fit.result()?);
-    fit.sketch.same_type(value, result)?;
-    let pointed =
-        fit.sketch.ty(pointers).and_then(|ty| Some(ty.with_element(ty.element().pointee()?)));
-    let is_update = fit.name() == "tt.atomic_rmw";
-    let kind = fit.attr("atomic_rmw_op").and_then(Attr::as_int);
-    const FLOAT_ADD: i64 = 5;
-    const EXCHANGE: i64 = 10;
-    let suits =
-        |ty: Type| kind.is_none_or(|kind| kind == EXCHANGE || ty.is_float() == (kind == FLOAT_ADD));
-    let is_word = |ty: Type| matches!(ty.bit_width(), Some(32 | 64)) && !ty.is_index() && suits(ty);
-    let ty = fit.draw(result, pointed.as_slice(), |ty| {
-        is_word(ty.element()) && pointed.is_none_or(|pointed| pointed == ty)
-    })?;
-    ensure(is_word(ty.element()))?;
-    fit.set_type(pointers, ty.with_element(pointer_to(ty.element())))?;
-    if is_update {
-        let kinds: &[i64] = if ty.element().is_float() {
-            &[FLOAT_ADD, FLOAT_ADD, EXCHANGE]
-        } else {
-            &[4, 1, 2, 3, 4, 6, 7, 8, 9, EXCHANGE]
-        };
-        let (kind, masks) =
-            (kind.unwrap_or(fit.palette.tape.pick(kinds)), fit.palette.tape.below(2));
-        fit.set_attr("atomic_rmw_op", Attr::i64(kind))?;
-        fit.sketch.close(fit.operands(2)?, masks);
-    }
-    Some(())
-}
-
-/// A tensor, and the buffer in shared memory that holds it.
-fn stage(fit: &mut Fit, data: Var, buffer: Var) -> Option<()> {
-    fit.palette.gpu?;
-    fit.keep_defaults(fit.node);
-    if let Some(buffer) = fit.sketch.ty(buffer) {
-        return fit.set_type(data, tensor(buffer.shape()?, buffer.element()));
-    }
-    let shape = fit.some_shape(data, RANKS)?;
-    let element = fit.common_element(&[(data, Some(&shape))], |ty| {
-        ty.bit_width().is_some_and(|width| width >= 8)
-    })?;
-    let order: Vec<_> = (0..shape.len()).rev().collect();
-    let sizes: String = shape.iter().map(|size| format!("{size}x")).collect();
-    let layout =
-        format!("#ttg.swizzled_shared<{{vec = 1, perPhase = 1, maxPhase = 1, order = {order:?}}}>");
-    let text = format!("!ttg.memdesc<{sizes}{element}, {layout}, #ttg.shared_memory, mutable>");
-    fit.sketch.set_type(buffer, Type::parse(&text, fit.palette.world.registry).ok()?)
 }

@@ -119,8 +119,14 @@ fn multiply<T: Copy + Mul<Output = T> + AddAssign>(
     }
 }
 
-pub(super) fn plain(site: &Site) -> Run<Action> {
+pub(super) fn plain(site: &mut Site) -> Run<Action> {
     let dot = Dot::of(site)?;
+    if let Element::Float(format) = dot.sum
+        && format.width() < 32
+    {
+        let coarsest = &mut site.program().narrow_sum_epsilon;
+        *coarsest = coarsest.max(format.epsilon());
+    }
     Ok(function(move |machine, [a, b, c]| dot.run(machine, &a, &b, &c)))
 }
 
