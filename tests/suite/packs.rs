@@ -31,3 +31,29 @@ fn each_pack_is_listed_with_a_summary_and_has_a_manual() {
         rewarp(&["rules", name], "").exits(0).prints(summary.trim()).prints("Rules:");
     }
 }
+
+#[test]
+fn the_readme_command_shows_what_the_readme_says() {
+    let readme = include_str!("../../README.md");
+    let command =
+        readme.lines().find_map(|line| line.strip_prefix("cargo run --release -- ")).unwrap();
+    let ran =
+        rewarp(&Vec::from_iter(command.split_whitespace().take_while(|word| *word != "#")), "");
+    let diff = readme.split("```diff\n").nth(1).unwrap().lines().take_while(|line| *line != "```");
+    diff.fold(ran.exits(0), |ran, line| ran.prints(line));
+}
+
+#[test]
+fn an_edited_copy_of_a_pack_takes_effect() {
+    let source = rewarp(&["rules", "triton/hoist-ext", "--source"], "").exits(0).stdout;
+    let sandbox = crate::support::Sandbox::with(&[
+        ("kernel.ttgir", include_str!("../../examples/transpose.ttgir")),
+        ("copy.rw", &source),
+        ("edited.rw", &source.replace("== 1;", "== 2;")),
+    ]);
+    let converts_f16 = |rules| {
+        let output = sandbox.run(&["opt", "kernel.ttgir", "--rules", rules]).exits(0).stdout;
+        output.lines().any(|line| line.contains("convert_layout") && line.contains("xf16"))
+    };
+    assert!(converts_f16("copy.rw") && !converts_f16("edited.rw"));
+}
