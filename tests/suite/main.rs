@@ -9,5 +9,6 @@ mod lsp;
 mod opt;
 mod packs;
 mod pages;
+mod structured;
 mod support;
 mod workbench;

@@ -19,6 +19,11 @@ fn layout_rules() {
 }
 
 #[test]
+fn iree_packs() {
+    check("docs/packs/iree.md");
+}
+
+#[test]
 fn tutorial() {
     check("docs/tutorial.md");
 }

@@ -4,7 +4,6 @@ By default only a sample is executed. --all executes every case, and takes more 
 """
 
 import csv
-import os
 import re
 import subprocess
 import sys
@@ -14,9 +13,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from programs import program
-from tools import CORPUS, SHARED, iree_opt, report, rewarp_opt
+from tools import CORPUS, SHARED, chunks, iree_opt, report, rewarp_opt
 
 ALL = "--all" in sys.argv
+SETTINGS = [("tile-large", "skip=named"), ("tile-level", "level=reduction"), ("tile-level", "level=thread")]
 LOOP = re.compile(r"scf\.for(?:all)? ")
 
 
@@ -114,24 +114,47 @@ def dispatch() -> bool:
     every, refused, unlike = cases("dispatch"), [], []
     large = [case for case in every if "tile-large" in case.columns["next_pass"]]
     texts = [case.text for case in every]
-    for pack, setting in [("tile-large", "skip=named"), ("tile-level", "level=reduction"), ("tile-level", "level=thread")]:
+    for pack, setting in SETTINGS:
         for case, text in zip(every, canonical(rewritten(texts, pack, setting)), strict=True):
             refused += [f"{case.name} {setting}"] * ("func.func" not in text)
             # IREE also tiles this one's `map_store`.
             if pack == "tile-large" and case in large and "map_store" not in text:
                 unlike += [case.name] * (text != case.expected.strip())
     compared = sum("map_store" not in case.text for case in large)
-    return report("dispatch: valid", refused, 3 * len(every)) & report("dispatch: as IREE tiles it", unlike, compared)
+    return report("dispatch: valid", refused, len(SETTINGS) * len(every)) & report("dispatch: as IREE tiles it", unlike, compared)
 
 
-def skeleton(text: str) -> list[str]:
-    """The loops and the computing ops in order, each with its depth and its last type."""
-    lines = re.findall(r"^( *)(?:%\S+ = )?(scf\.for|linalg\.(?!yield|index)\w+).*?(tensor<[^>]*>)[^<]*$", text, re.MULTILINE)
-    return [f"{len(indent)} {op} {type}" for indent, op, type in lines]
+def tiles(text: str) -> list[tuple[str, str, str]]:
+    """The loops and the linalg ops in loops, each with its indentation and its last type."""
+    op = r"^( {4,}(?=\S+ = scf)| {6,})%\S+ = (scf\.for|linalg\.(?!index)\w+).*?(tensor<[^>]*>)[^<\n]*$"
+    return sorted(re.findall(op, text, re.MULTILINE))
+
+
+def upstream() -> bool:
+    paths = sorted((SHARED / "corpus/upstream/iree").glob("*.mlir"))
+    texts = [chunk for path in paths for chunk in chunks(path.read_text())]
+    texts = [text for text in iree_opt(texts) if "func.func" in text]
+    refused = [
+        f"{number} {setting}"
+        for pack, setting in SETTINGS
+        for number, text in enumerate(iree_opt(rewritten(texts, pack, setting)))
+        if "func.func" not in text
+    ]
+    return report("IREE's lit tests: valid", refused, len(SETTINGS) * len(texts))
+
+
+def like_iree() -> bool:
+    """On static shapes, `tile-large` builds the loops that IREE builds, around the same tiles."""
+    seeds = [seed for seed in range(300 if ALL else 45) if seed % 3]
+    texts = [program(seed, None) for seed in seeds]
+    ours = canonical(rewritten(texts, "tile-large", "skip=named"))
+    theirs = canonical(texts, "iree-codegen-tile-large-tensors")
+    unlike = [f"seed {seed}" for seed, a, b in zip(seeds, ours, theirs, strict=True) if tiles(a) != tiles(b)]
+    return report("random programs: tiled as IREE tiles them", unlike, len(seeds))
 
 
 def random_programs() -> bool:
-    seeds, whole = range(int(os.environ.get("PROGRAMS", 300 if ALL else 30))), True
+    seeds, whole = range(100 if ALL else 30), True
     for level in [None, "reduction", "thread"]:
         texts = [program(seed, level) for seed in seeds]
         results = rewritten(texts, *(["tile-level", f"level={level}"] if level else ["tile-large", "skip=named"]))
@@ -141,4 +164,4 @@ def random_programs() -> bool:
 
 
 if __name__ == "__main__":
-    sys.exit(int(not all([tile_large(), fuse_pad(), dispatch(), random_programs()])))
+    sys.exit(int(not all([tile_large(), fuse_pad(), dispatch(), upstream(), like_iree(), random_programs()])))

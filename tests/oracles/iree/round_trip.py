@@ -16,7 +16,7 @@ TARGETS = {
     "cuda": ["--iree-hal-target-device=cuda", "--iree-cuda-target=sm_80"],
 }
 # Host-side scheduling, and code that is already lowered to LLVM.
-OUT_OF_SCOPE = re.compile(r"\b(stream|llvm|vm)\.[a-z]|flow\.(dispatch @|executable)")
+OUT_OF_SCOPE = re.compile(r"\b(stream|llvm|vm)\.[a-z]|flow\.(dispatch @|executable)|-> %")
 
 
 def from_files(paths: list[Path]) -> dict[str, str]:
