@@ -7,7 +7,7 @@ use rewarp_dsl::{Includes, RuleFile};
 use rewarp_ir::{Diagnostic, Source};
 
 use crate::outline::{Entry, outline};
-use crate::{builtin, files};
+use crate::{Error, builtin, files};
 
 /// Upstream's op definitions, by the end of their paths, and the dialects in them.
 const TD_FILES: &[(&str, &str)] = &[
@@ -99,6 +99,17 @@ pub(crate) fn find(name: &str) -> Result<RuleFile, Diagnostic> {
             false => error.suggest(name, packs()).note("`rewarp rules` lists the packs"),
         }
     })
+}
+
+/// The names with each folder replaced by the rule files in it, and whether each could be listed.
+pub(crate) fn expand(names: &[String]) -> Vec<Result<String, Error>> {
+    let expand_one = |name: &String| match Path::new(name).is_dir() && find(name).is_err() {
+        true => (files::search(Path::new(name), &["rw"]).into_iter())
+            .map(|(path, found)| found.map(|()| path.display().to_string()))
+            .collect(),
+        false => vec![Ok(name.clone())],
+    };
+    names.iter().flat_map(expand_one).collect()
 }
 
 /// The built-in files that are meant to be run, as `--rules` names them.

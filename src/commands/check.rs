@@ -7,15 +7,15 @@ use crate::{builtin, includes, rules};
 /// Reports the errors and warnings in rule files
 #[derive(clap::Args)]
 pub(super) struct Args {
-    /// Rule files, or built-in packs
+    /// Rule files, folders of them, or built-in packs
     #[arg(value_name = "RULES", required = true)]
     rules: Vec<String>,
 }
 
 pub(super) fn run(args: &Args) -> Outcome {
     let (mut status, mut errors, mut warnings) = (Status::Fine, 0, 0);
-    for name in &args.rules {
-        match includes::find(name) {
+    for name in includes::expand(&args.rules) {
+        match name.and_then(|name| Ok(includes::find(&name)?)) {
             Ok(file) => {
                 for diagnostic in
                     rules::compile(file, &builtin::registry(), &includes::Library, true).1
@@ -24,7 +24,7 @@ pub(super) fn run(args: &Args) -> Outcome {
                     *(if diagnostic.is_error() { &mut errors } else { &mut warnings }) += 1;
                 }
             }
-            Err(unreadable) => status = super::report(&unreadable.into()),
+            Err(unreadable) => status = super::report(&unreadable),
         }
     }
     if errors + warnings > 0 {

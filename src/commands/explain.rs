@@ -15,6 +15,8 @@ use crate::{Error, Rules};
 /// Of a run that failed, perhaps after thousands of firings, this many last steps are shown.
 const STEPS_BEFORE_FAILURE: usize = 10;
 
+const INPUTS: &[&str] = &["mlir", "ttir", "ttgir", "rw", "pdll"];
+
 /// Shows which rules fired, and why the rest did not
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -40,6 +42,14 @@ pub(super) struct Args {
 pub(super) fn run(args: &Args) -> Outcome {
     if args.rules.rules.is_empty() {
         return Err(Error::new("there is nothing to explain without `--rules`"));
+    }
+    // `--html` is easily taken for a flag, and would then write over the input.
+    let is_input = |out: &&PathBuf| INPUTS.iter().any(|&end| out.extension() == Some(end.as_ref()));
+    if let Some(out) = args.html.as_ref().filter(is_input) {
+        let out = out.display();
+        return Err(Error::new(format!(
+            "`--html` names the page to write, and {out} is an input's name"
+        )));
     }
     let pricing = args.html.as_ref().map(|_| PRICING);
     let rules =

@@ -61,7 +61,9 @@ pub(super) fn run(args: &Args) -> Outcome {
 }
 
 fn read(text: &str) -> Result<Typed, Error> {
-    let ty = Type::parse(text, &builtin::registry())?;
+    let ty = Type::parse(text, &builtin::registry()).map_err(|error| {
+        error.note("write a whole type, with no alias: `tensor<128xf32, #ttg.blocked<{...}>>`")
+    })?;
     Ok((ty, targets::layouts().of(ty).map_err(|why| Error::new(why.to_string()))?))
 }
 

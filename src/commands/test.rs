@@ -11,12 +11,12 @@ use rewarp_verify::equiv::Effort;
 use super::{Outcome, counted};
 use crate::checking::verify_case;
 use crate::error::Status;
-use crate::{Error, Rules, files};
+use crate::{Error, Rules, files, includes};
 
 /// Runs the tests in rule files
 #[derive(clap::Args)]
 pub(super) struct Args {
-    /// Rule files, or built-in packs
+    /// Rule files, folders of them, or built-in packs
     #[arg(value_name = "RULES", required = true)]
     rules: Vec<String>,
     /// Rewrites each `after` that differs to what the rules give
@@ -38,10 +38,9 @@ impl<E: Into<Error>> From<E> for Failed {
 }
 
 pub(super) fn run(args: &Args) -> Outcome {
-    let statuses = args
-        .rules
-        .iter()
-        .map(|name| test_file(name, args.bless).unwrap_or_else(|error| super::report(&error)));
+    let outcomes =
+        includes::expand(&args.rules).into_iter().map(|name| test_file(&name?, args.bless));
+    let statuses = outcomes.map(|outcome| outcome.unwrap_or_else(|error| super::report(&error)));
     Ok(statuses.max().unwrap_or_default())
 }
 

@@ -1,4 +1,4 @@
-//! `rewarp fmt`, `rewarp rules` and `rewarp completions`.
+//! `rewarp fmt`, `rules`, `completions` and `explain --html`, and the help that a newcomer gets.
 
 use std::process::Command;
 
@@ -96,4 +96,15 @@ fn a_newcomers_slips_get_one_error_that_names_the_cure() {
     sandbox.run(&["check", "a"]).exits(2).says("did you mean `a.rw`?");
     let narrowing = "func.func @f(%x: tensor<4xf32>) { %y = arith.truncf %x : tensor<4xf32> to tensor<2xf16>\n return }";
     rewarp(&["opt"], narrowing).exits(2).says("needs `out` to be tensor<4xf16>");
+}
+
+#[test]
+fn the_page_holds_no_markup_of_the_user_and_never_replaces_an_input() {
+    let kernel = r#""my.op"() {note = "</script><b>"} : () -> ()"#;
+    let sandbox = Sandbox::with(&[("k.mlir", kernel), ("a.rw", "Pattern => erase op<my.op>;")]);
+    sandbox.run(&["explain", "--rules", "a.rw", "--html", "k.mlir"]).exits(2).says("k.mlir");
+    assert_eq!(sandbox.read("k.mlir"), kernel);
+    sandbox.run(&["explain", "k.mlir", "--rules", "a.rw", "--html", "k.html"]).exits(0);
+    let page = sandbox.read("k.html");
+    assert!(page.contains(r"\u003c/script>\u003cb>") && !page.contains("<b>"));
 }
