@@ -67,7 +67,7 @@ def times(rows: list[Row]) -> bool:
 def check(what: str, rows: list[Row]) -> bool:
     if what in ("bases", "times"):
         return bases(rows) if what == "bases" else times(rows)
-    return agree([(row, convert(row)) for row in rows], {"kind": 1} if what == "classes" else LEAST)
+    return agree([(row, convert(row)) for row in rows], {"kind": LEAST["kind"]} if what == "classes" else LEAST)
 
 
 if __name__ == "__main__":
