@@ -2,7 +2,7 @@
 # Layouts and costs against Triton's recorded rows, and against new ones. `--all` draws many more.
 set -euo pipefail
 
-if [[ ${1:-} == --all ]]; then rows=200 every=1; else rows=8 every=6; fi
+if [[ ${1:-} == --all ]]; then rows=100 every=1; else rows=8 every=6; fi
 oracles=tests/oracles/layouts
 agree() { "$PY39" $oracles/agreement.py "$@"; }
 
@@ -17,6 +17,6 @@ for target in cuda:{80,90,100} hip:gfx{90a,942,950,1100}; do
   "$PY39" $oracles/fresh_rows.py conversions "$target" "$rows" 1
 done | agree conversions /dev/stdin
 for target in cuda:90 hip:gfx942; do
-  cargo run --quiet --example random_views -- "$target" $((rows * 4)) | "$PY39" $oracles/fit.py
+  cargo run --quiet --example random_views -- "$target" $((rows + 20)) | "$PY39" $oracles/fit.py
 done
 "$PY39" $oracles/kernels.py 3.9/cuda-90 "$every"

@@ -26,6 +26,10 @@ impl Encoding for Mfma {
             matches!(instruction[..], [32, 32, ..] | [16, 16, ..] | [4, 64, ..] | [64, 4, ..]),
             "MFMA has instructions of 32x32, 16x16, 4x64 and 64x4, not {instruction:?}"
         );
+        require!(
+            instruction[0] != 64 || fields.flag("isTransposed"),
+            "a 64x4 MFMA layout must be transposed"
+        );
         let size = |dim: usize| instruction[dim - m];
         let (warps, tiles) =
             (fields.sizes("warpsPerCTA", rank)?, fields.sizes_or_ones("tilesPerWarp", rank)?);
