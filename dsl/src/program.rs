@@ -22,6 +22,8 @@ pub struct Program {
     pub patterns: Vec<Pattern>,
     /// What running the file does.
     pub phases: Vec<Phase>,
+    /// Whether constants are merged and hoisted between sweeps, as for PDLL under MLIR's driver.
+    pub gathers_constants: bool,
     pub options: Vec<RuleOption>,
     /// Those of the first file.
     pub tests: Vec<Test>,

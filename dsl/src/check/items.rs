@@ -8,6 +8,8 @@ use crate::code::{Const, Evaluation, ExprKind, FunctionId};
 use crate::program::{PatternId, Referent, RuleOption};
 use crate::ty::Ty;
 
+const ERRORS_WITH_SUGGESTIONS: usize = 100;
+
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct ItemId {
     pub file: usize,
@@ -121,6 +123,10 @@ impl<'a> Checker<'a> {
     }
 
     pub(super) fn item_names(&self, file: usize) -> Vec<&'a str> {
+        // Each suggestion reads every name, which for a file full of errors would be quadratic.
+        if self.problems.errors > ERRORS_WITH_SUGGESTIONS {
+            return Vec::new();
+        }
         let items = self.visible[file].iter().flat_map(|&file| &self.files[file].tree.items);
         items.filter_map(name_of).map(|name| name.text.as_str()).collect()
     }

@@ -96,6 +96,10 @@ struct Level<'t> {
     in_op_head: bool,
     /// Tokens since the last separator, each of which may deepen the tree.
     run: usize,
+    /// How many there were at the last `is`.
+    run_at_is: usize,
+    /// Whether an `if` expression is among them.
+    has_then: bool,
     /// The height of the tallest brackets since the last separator.
     inner: usize,
     /// The height of the tallest part before that.
@@ -108,7 +112,12 @@ impl Level<'_> {
     }
 
     fn separate(&mut self) {
-        (self.earlier, self.run, self.inner) = (self.height(), 0, 0);
+        *self = Level {
+            opener: self.opener,
+            in_op_head: self.in_op_head,
+            earlier: self.height(),
+            ..Level::default()
+        };
     }
 }
 
@@ -120,6 +129,8 @@ struct Refiner<'t> {
     after_op_head: bool,
     /// Inside an item made of clauses, where every word is a name.
     in_clauses: bool,
+    /// Contextual keywords that name a Constraint or Rewrite, as they may in PDLL.
+    taken: Vec<&'static str>,
 }
 
 impl<'t> Refiner<'t> {
@@ -166,7 +177,15 @@ impl<'t> Refiner<'t> {
             "at" | "var" | "while" => matches!(previous, Some(Semicolon | BraceOpen | BraceClose)),
             _ => true,
         };
-        let contextual = among(CONTEXTUAL).filter(|_| leads_operand && in_place && !is_declared);
+        if is_declared
+            && next == Some(ParenOpen)
+            && !matches!(previous, Some(Keyword("let" | "var")))
+        {
+            self.taken.extend(among(CONTEXTUAL).filter(|word| !self.taken.contains(word)));
+        }
+        let is_call = next == Some(ParenOpen) && self.taken.contains(&word);
+        let contextual =
+            among(CONTEXTUAL).filter(|_| leads_operand && in_place && !is_declared && !is_call);
         among(RESERVED).or(contextual).map_or(Word(word), Keyword)
     }
 
@@ -189,8 +208,21 @@ impl<'t> Refiner<'t> {
                 self.close_to_brace();
                 self.level.separate();
             }
-            Comma | Fence(_) | Include | Bar => self.level.separate(),
-            Keyword("else" | "do" | "is" | "in" | "then") => self.level.run += 1,
+            Comma | Fence(_) | Include => self.level.separate(),
+            // Alternatives are a list, so their dots do not add up.
+            Bar => self.level.run = self.level.run_at_is,
+            Keyword("is") => {
+                (self.level.run, self.level.run_at_is) = (self.level.run + 1, self.level.run + 1)
+            }
+            // The arms of an `if` statement are a list, however many there are.
+            Keyword("if")
+                if matches!(self.tokens[..], [.., (_, BraceClose, _), (_, Keyword("else"), _)])
+                    && !self.level.has_then =>
+            {
+                self.level.separate()
+            }
+            Keyword("then") => (self.level.run, self.level.has_then) = (self.level.run + 1, true),
+            Keyword("else" | "do" | "in") => self.level.run += 1,
             Keyword(_) | Declare(_) | Word(_) if self.previous() == Some(BraceClose) => {
                 self.level.separate()
             }

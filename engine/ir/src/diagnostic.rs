@@ -2,13 +2,37 @@
 
 use std::fmt;
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use ariadne::{CharSet, Color, Config, IndexType, Report, ReportKind};
 
 /// A named text. Cloning is cheap, and two sources are equal when they are clones of one another.
 #[derive(Clone)]
-pub struct Source(Arc<(String, String)>);
+pub struct Source(Arc<Text>);
+
+struct Text {
+    name: String,
+    text: String,
+    /// Found for the first excerpt, so that many messages about a large file do not each read it all.
+    lines: OnceLock<ariadne::Source>,
+}
+
+/// The sources of one message, as ariadne asks for them.
+struct Excerpts<'a>(&'a [Label]);
+
+impl ariadne::Cache<String> for Excerpts<'_> {
+    type Storage = String;
+
+    fn fetch(&mut self, name: &String) -> Result<&ariadne::Source, impl fmt::Debug> {
+        let text = self.0.iter().map(|label| &label.source.0).find(|text| text.name == *name);
+        text.map(|text| text.lines.get_or_init(|| text.text.clone().into()))
+            .ok_or("no label is in this source")
+    }
+
+    fn display<'a>(&self, name: &'a String) -> Option<impl fmt::Display + 'a> {
+        Some(name)
+    }
+}
 
 impl Source {
     /// A source with any byte order mark removed, and with line feeds if all its lines end in a bare
@@ -22,17 +46,17 @@ impl Source {
         if !text.contains('\n') && text.contains('\r') {
             text = text.replace('\r', "\n");
         }
-        Source(Arc::new((name.into(), text)))
+        Source(Arc::new(Text { name: name.into(), text, lines: OnceLock::new() }))
     }
 
     /// The name that messages show, usually a path.
     pub fn name(&self) -> &str {
-        &self.0.0
+        &self.0.name
     }
 
     /// The text.
     pub fn text(&self) -> &str {
-        &self.0.1
+        &self.0.text
     }
 
     /// The line and the column in characters of a byte offset, both from 1.
@@ -181,14 +205,10 @@ impl Diagnostic {
                 );
             }
             report.with_notes(std::mem::take(&mut notes));
-            let sources = self
-                .labels
-                .iter()
-                .map(|label| (label.source.name().to_owned(), label.source.text()));
             let mut bytes = Vec::new();
             report
                 .finish()
-                .write(ariadne::sources(sources), &mut bytes)
+                .write(Excerpts(&self.labels), &mut bytes)
                 .expect("writing to memory succeeds");
             text.extend(
                 String::from_utf8_lossy(&bytes).lines().flat_map(|line| [line.trim_end(), "\n"]),

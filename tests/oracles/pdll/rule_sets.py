@@ -30,6 +30,8 @@ class RuleSet:
         self.items = list(INCLUDES) if self.has_td else []
         self.count = 0
         roots = [op for op in program.ops() if op.name != "ex.end"]
+        # Rules for a few neighbours overlap, so the order of visits decides between them.
+        roots = roots[random.randrange(len(roots)) :][: random.choice([3, 6, 100])]
         benefits = random.sample(range(8), random.randint(1, 6))
         for benefit in benefits:
             self.items.append(Pattern(self, random.choice(roots)).text(benefit))
@@ -316,6 +318,9 @@ class Pattern:
         return text + (" {" + ", ".join(attrs) + "}") * bool(attrs)
 
     def new_operand(self, body: list[str], depth: int) -> str:
+        if self.chance(0.1):
+            # No real op here takes an i64, so nothing folds.
+            return "op<arith.constant> {value = " + literal("attr", f"{self.random.randint(0, 2)} : i64") + "}"
         known = [*self.values.values(), *self.ranges]
         if known and (depth > 1 or self.chance(0.65)):
             picked = self.random.choices(known, k=2)

@@ -51,11 +51,19 @@ fn explain() {
 }
 
 #[test]
+fn the_arms_of_an_if_do_not_nest() {
+    let arms = " else if n == 1 { return 1; }".repeat(2000);
+    compile(&format!("fn f(n: Int) -> Int {{ if n == 0 {{ return 0; }}{arms} return 2; }}"))
+        .unwrap();
+}
+
+#[test]
 fn limits() {
     let chain = |count: usize, link: fn(usize) -> String| (1..=count).map(link).collect::<String>();
     let files = [
         format!("let A = {}1{};", "(".repeat(100_000), ")".repeat(100_000)),
         format!("let A = 1{};", " + 1".repeat(100_000)),
+        format!("fn f(x: Op) -> Bool => true{};", " && x is ex.a | ex.b".repeat(10_000)),
         format!("fn f(x: Op) -> Int => match x {{ {} _ => 0 }};", "ex.a => 1, ".repeat(700)),
         format!("Pattern => erase op<ex.a>({});", "_, ".repeat(3000)),
         "Constraint C0() {}".to_owned()

@@ -255,6 +255,11 @@ impl Module {
         self.values.len()
     }
 
+    /// How many operands there have been so far.
+    pub fn operand_capacity(&self) -> usize {
+        self.operands.len()
+    }
+
     /// Has the op been neither erased nor rolled back?
     #[inline]
     pub fn is_live(&self, op: Op) -> bool {

@@ -37,6 +37,9 @@ builtins! {
     };
     /// Builds an op whose name is computed. It takes the location of `like`.
     Rewrite "build(name: String, operands: List<Value>, types: List<Type>, like: Op) -> Op" |m, name: Symbol, operands: Vec<Value>, types: Vec<Type>, like: Op| {
+        if !name.contains('.') {
+            return Err(format!("an op's name starts with its dialect, and `{name}` has none").into());
+        }
         let point = m.point()?;
         m.module.build(OpState::new(name).operands(&operands).results(&types).origin(like), point)
     };

@@ -1,6 +1,6 @@
 //! Types.
 
-use rewarp_ir::{Attr, DYNAMIC, MAX_RANK, Type};
+use rewarp_ir::{Attr, DYNAMIC, MAX_RANK, Type, TypeKind};
 
 use crate::Val;
 use crate::stop::Eval;
@@ -34,17 +34,17 @@ builtins! {
     /// The signless integer type of this width.
     Function "integer_type(bits: Int) -> Type" |_, bits: u32| Type::int(Some(bits).filter(|&bits| bits <= MAX_WIDTH).ok_or("no integer type is this wide")?);
     /// A tensor type without an encoding.
-    Function "tensor_type(shape: List<Int>, element: Type) -> Type" |_, shape: Vec<i64>, element: Type| Type::tensor(checked(&shape)?, element, None);
+    Function "tensor_type(shape: List<Int>, element: Type) -> Type" |_, shape: Vec<i64>, element: Type| Type::tensor(checked(&shape)?, scalar(element)?, None);
     /// A tensor type.
-    Function "tensor_type(shape: List<Int>, element: Type, encoding: Attr?) -> Type" |_, shape: Vec<i64>, element: Type, encoding: Option<Attr>| Type::tensor(checked(&shape)?, element, encoding);
+    Function "tensor_type(shape: List<Int>, element: Type, encoding: Attr?) -> Type" |_, shape: Vec<i64>, element: Type, encoding: Option<Attr>| Type::tensor(checked(&shape)?, scalar(element)?, encoding);
     /// A vector type.
-    Function "vector_type(shape: List<Int>, element: Type) -> Type" |_, shape: Vec<i64>, element: Type| Type::vector(checked(&shape)?, element);
+    Function "vector_type(shape: List<Int>, element: Type) -> Type" |_, shape: Vec<i64>, element: Type| Type::vector(checked(&shape)?, scalar(element)?);
     /// A function type.
     Function "function_type(inputs: List<Type>, outputs: List<Type>) -> Type" |_, inputs: Vec<Type>, outputs: Vec<Type>| Type::function(&inputs, &outputs);
     /// The type with another shape.
     Function "with_shape(like: Type, shape: List<Int>) -> Type" |_, like: Type, shape: Vec<i64>| like.with_shape(checked(&shape)?);
     /// The type with other elements. A scalar is replaced whole.
-    Function "with_element(like: Type, element: Type) -> Type" |_, like: Type, element: Type| like.with_element(element);
+    Function "with_element(like: Type, element: Type) -> Type" |_, like: Type, element: Type| like.with_element(if like.is_tensor() { scalar(element)? } else { element });
     /// The type with another encoding. One that can have none stays as it is.
     Function "with_encoding(like: Type, encoding: Attr?) -> Type" |_, like: Type, encoding: Option<Attr>| like.with_encoding(encoding);
 }
@@ -56,5 +56,14 @@ fn checked(shape: &[i64]) -> Eval<&[i64]> {
             Err(format!("a shape may have {MAX_RANK} dimensions").into())
         }
         None => Ok(shape),
+    }
+}
+
+fn scalar(element: Type) -> Eval<Type> {
+    match element.kind() {
+        TypeKind::Tensor { .. } | TypeKind::UnrankedTensor(_) | TypeKind::Function { .. } => {
+            Err(format!("{element} cannot be the type of an element").into())
+        }
+        _ => Ok(element),
     }
 }

@@ -1,5 +1,6 @@
 //! Runs a program's phases over a module.
 
+mod constants;
 mod cse;
 mod report;
 mod runaway;
@@ -122,6 +123,10 @@ impl Driver<'_> {
         let module = &*self.machine.module;
         let mut ops = module.walk_post_order(module.root());
         ops.pop();
+        // IR on which no rule fires stays as it is written.
+        if self.machine.program.gathers_constants && self.report.firings > 0 {
+            constants::gather(self.machine.module, &ops);
+        }
         self.shuffle(&mut ops);
         self.worklist.fill(ops);
         while let Some(op) = self.worklist.pop() {

@@ -17,8 +17,8 @@ const GENERATIONS_PER_OP: usize = 8;
 /// Rules that multiply ops get nowhere near the last generation before memory is full.
 const BASE_NEW_OPS: usize = 300_000;
 const NEW_OPS_PER_OP: usize = 200;
-/// Nor do rules that lengthen a list of operands.
-const CHANGES_PER_NEW_OP: usize = 16;
+/// Nor do rules that lengthen a list of operands or results.
+const VALUES_PER_NEW_OP: usize = 12;
 /// The rules that are named are among those of this many last firings.
 const REMEMBERED: usize = 512;
 
@@ -28,7 +28,7 @@ pub(super) struct Runaway {
     generations: Vec<u32>,
     last_generation: usize,
     most_ops: usize,
-    changes_left: usize,
+    most_values: usize,
     ops_at_start: usize,
     recent: VecDeque<(PatternId, Op)>,
 }
@@ -41,7 +41,7 @@ impl Runaway {
         self.last_generation = BASE_GENERATIONS + GENERATIONS_PER_OP * self.ops_at_start;
         let new_ops = BASE_NEW_OPS + NEW_OPS_PER_OP * self.ops_at_start;
         self.most_ops = module.op_capacity() + new_ops;
-        self.changes_left = CHANGES_PER_NEW_OP * new_ops;
+        self.most_values = values(module) + VALUES_PER_NEW_OP * new_ops;
     }
 
     /// Notes a firing, and returns whether it is one too many.
@@ -65,9 +65,8 @@ impl Runaway {
             self.recent.pop_front();
         }
         self.recent.push_back((pattern, root));
-        self.changes_left = self.changes_left.saturating_sub(module.changes_since(start).len());
         generation as usize > self.last_generation
-            || self.changes_left == 0
+            || values(module) > self.most_values
             || module.op_capacity() > self.most_ops
     }
 
@@ -79,7 +78,7 @@ impl Runaway {
         patterns.dedup();
         let names: Vec<String> =
             patterns.iter().map(|&id| format!("`{}`", program.patterns[id].name)).collect();
-        let grows = self.changes_left == 0
+        let grows = values(module) > self.most_values
             || module.walk(module.root()).count() > 2 * self.ops_at_start + REMEMBERED;
         let what = match (names.len(), grows) {
             (1, true) => "grows the IR without end",
@@ -99,4 +98,9 @@ impl Runaway {
         let diagnostic = diagnostic.note("`--max-rewrites N` stops after N firings, however many, and shows the IR at that point");
         Box::new(Failure { cause: Cause::Endless, patterns, firings, diagnostic })
     }
+}
+
+/// The values and operands that the module holds memory for.
+fn values(module: &Module) -> usize {
+    module.value_capacity() + module.operand_capacity()
 }

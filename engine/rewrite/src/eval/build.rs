@@ -127,7 +127,7 @@ impl Machine<'_> {
     }
 
     fn inherit_types(&mut self, new: Op, old: Op) {
-        if let Some(position) = self.untyped.iter().position(|&op| op == new) {
+        if let Some(position) = self.untyped.iter().rposition(|&op| op == new) {
             self.untyped.remove(position);
             for ty in self.module.types(self.module.results(old)) {
                 self.module.add_result(new, ty);
@@ -147,7 +147,7 @@ impl Machine<'_> {
     fn splice_values(&self, value: &Val, into: &mut Values) -> Eval<()> {
         match value {
             Val::Value(value) => into.push(*value),
-            Val::Op(op) if self.untyped.contains(op) && self.module.spec(*op).is_some() => {
+            Val::Op(op) if self.module.spec(*op).is_some() && self.untyped.contains(op) => {
                 return Err(self.needs_types(*op));
             }
             Val::Op(op) => into.extend_from_slice(self.module.results(*op)),

@@ -301,7 +301,10 @@ impl Machine<'_> {
         }
         let list = match self.eval(over)? {
             Val::List(items) => items,
-            Val::Map(map) => Rc::new(map.entries().into_iter().map(Val::from).collect()),
+            Val::Map(map) => {
+                self.spend(map.len());
+                Rc::new(map.entries().into_iter().map(Val::from).collect())
+            }
             _ => return Err(missing().at(over.span)),
         };
         Ok(Items { positions: 0..list.len() as i64, list: Some(list) })

@@ -48,6 +48,7 @@ impl<'a> Machine<'a> {
                     !matched?
                 }
                 StepKind::Either { from, to } => {
+                    self.burn_fuel().map_err(|stop| stop.at(step.span))?;
                     for order in [*from, [from[1], from[0]]] {
                         let mut values = order.map(|slot| self.slot(slot).clone());
                         if self.sink(to[0], &mut values[0])

@@ -139,7 +139,12 @@ impl<'a> Machine<'a> {
             Val::String(text) => text.len() / ELEMENTS_PER_FUEL,
             _ => return,
         };
-        self.fuel = self.fuel.saturating_sub(cost as u64);
+        self.spend(cost);
+    }
+
+    #[inline]
+    fn spend(&mut self, fuel: usize) {
+        self.fuel = self.fuel.saturating_sub(fuel as u64);
     }
 
     #[inline]

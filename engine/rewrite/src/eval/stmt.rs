@@ -9,6 +9,8 @@ use crate::Val;
 use crate::stop::{Eval, Stop};
 use crate::val::{check_length, missing};
 
+const FUEL_PER_EDIT: usize = 2;
+
 /// How a statement ended.
 pub(super) enum Flow {
     Next,
@@ -83,7 +85,11 @@ impl Machine<'_> {
     #[inline]
     fn round(&mut self, body: &[Stmt], head: &Expr) -> Eval<Option<Flow>> {
         self.burn_fuel().map_err(|stop| stop.at(head.span))?;
-        Ok(match self.block(body)? {
+        let start = self.module.checkpoint();
+        let flow = self.block(body)?;
+        // Edits take memory until the rule ends.
+        self.spend(FUEL_PER_EDIT * self.module.changes_since(start).len());
+        Ok(match flow {
             Flow::Next | Flow::Continue => None,
             Flow::Break => Some(Flow::Next),
             returned => Some(returned),
