@@ -4,7 +4,7 @@ use logos::{Lexer, Logos};
 
 /// One token. Those without a pattern come from [`crate::tokenize`] alone.
 #[derive(Logos, Clone, Copy, Debug, PartialEq)]
-#[logos(skip r"[ \t\r\n\f\u{feff}]+")]
+#[logos(skip r"[ \t\r\n\f\u{a0}\u{feff}]+")]
 #[logos(skip(r"//[^\n]*", allow_greedy = true))]
 pub enum Token<'t> {
     #[regex(

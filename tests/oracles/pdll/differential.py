@@ -34,7 +34,9 @@ def run(*command: str | Path, text: str | None = None) -> subprocess.CompletedPr
 
 def normal(ir: str) -> str:
     """As MLIR prints it, which drops the names."""
-    done = run("mlir-opt", "--allow-unregistered-dialect", "--mlir-print-op-generic", "--mlir-print-local-scope", text=ir)
+    done = run(
+        "mlir-opt", "--allow-unregistered-dialect", "--mlir-print-op-generic", "--mlir-print-local-scope", text=ir
+    )
     return done.stdout.strip() + done.stderr
 
 

@@ -48,7 +48,9 @@ class Op:
         region = "" if self.body is None else " ({\n" + "\n".join(op.text() for op in self.body) + "\n})"
         inputs, outputs = (", ".join(value.type for value in side) for side in (self.operands, self.results))
         operands = ", ".join(value.name for value in self.operands)
-        return f'{names}{" = " if names else ""}"{self.name}"({operands}){region} {{{attrs}}} : ({inputs}) -> ({outputs})'
+        return (
+            f'{names}{" = " if names else ""}"{self.name}"({operands}){region} {{{attrs}}} : ({inputs}) -> ({outputs})'
+        )
 
 
 class Program:

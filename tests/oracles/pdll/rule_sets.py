@@ -270,7 +270,9 @@ class Pattern:
             return f"erase {name}"
         assert body is not None
         if self.root_types and self.chance(0.4):
-            parts = [self.of_type(value.type, type_, body) for value, type_ in zip(old.results, self.root_types, strict=True)]
+            parts = [
+                self.of_type(value.type, type_, body) for value, type_ in zip(old.results, self.root_types, strict=True)
+            ]
             return f"replace {name} with " + (parts[0] if len(parts) == 1 else f"({', '.join(parts)})")
         new = self.new_op(body, 0)
         style = self.random.choice(["plain", "plain", "plain", "let", "used", "call"])

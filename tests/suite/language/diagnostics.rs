@@ -65,6 +65,7 @@ fn limits() {
         format!("let A = 1{};", " + 1".repeat(100_000)),
         format!("fn f(x: Op) -> Bool => true{};", " && x is ex.a | ex.b".repeat(10_000)),
         format!("fn f(x: Op) -> Int => match x {{ {} _ => 0 }};", "ex.a => 1, ".repeat(700)),
+        " ".repeat(rewarp_syntax::MAX_FILE_BYTES + 1),
         format!("Pattern => erase op<ex.a>({});", "_, ".repeat(3000)),
         "Constraint C0() {}".to_owned()
             + &chain(40, |n| format!("Constraint C{n}() {{ C{0}(); C{0}(); }}", n - 1)),
@@ -73,4 +74,14 @@ fn limits() {
     ];
     let messages = files.map(|text| compile(&text).err().expect("it is refused").message);
     insta::assert_snapshot!(messages.join("\n"));
+}
+
+#[test]
+fn files_that_cannot_be_loaded() {
+    let sandbox = Sandbox::with(&[]);
+    (0..=101)
+        .for_each(|n| sandbox.write(&format!("{n}.rw"), &format!("#include \"{}.rw\"", n + 1)));
+    let [deep, lost] = [("0.rw", 1), ("arith/simplfy", 2)]
+        .map(|(name, status)| sandbox.run(&["check", name]).exits(status).stderr);
+    insta::assert_snapshot!(deep + &lost);
 }

@@ -71,7 +71,10 @@ fn rule_files_pass_their_tests() {
 #[test]
 fn rule_files_mean_the_same_however_they_are_saved() {
     let clean = read("rules/matching.rw");
-    let saved = format!("\u{feff}{}", clean.trim_end().replace("  ", "\t").replace('\n', "\r\n"));
+    let saved = format!(
+        "\u{feff}{}",
+        clean.trim_end().replace("  ", "\t").replace('\n', "\r\n").replace(" with ", "\u{a0}with ")
+    );
     let sandbox = Sandbox::with(&[("règles à moi.rw", &saved)]);
     let tests = format!("{} tests, 0 failed", clean.matches("\nTest ").count());
     sandbox.run(&["test", "règles à moi.rw"]).exits(0).prints(&tests);
