@@ -478,3 +478,12 @@ func.func @amdgpu_packed_trunc_2xfp8_99(%arg0: f32) {
   %0 = amdgpu.packed_trunc_2xfp8 %arg0, %arg0 into undef[word 0] : f32 to vector<4xf8E4M3FNUZ>
   return
 }
+func.func @threads(%arg0: f32, %arg1: i32) {
+  %workgroup_id_x = hal.interface.workgroup.id[0] upper_bound 24 : index
+  %thread_id_x = gpu.thread_id x
+  %0 = affine.linearize_index [%workgroup_id_x, %thread_id_x] by (24, 64) : index
+  gpu.barrier memfence [#gpu.address_space<workgroup>]
+  %shuffleResult, %valid = gpu.shuffle xor %arg0, %arg1, %arg1 : f32
+  %1 = gpu.subgroup_reduce add %arg0 cluster(size = 4, stride = 16) : (f32) -> f32
+  return
+}

@@ -98,14 +98,20 @@ impl Declarer<'_> {
     }
 
     fn dialect(&self, name: &Name, declaration: &Declaration) -> Declared<DialectSpec> {
-        let mut refusal = None;
+        let (mut refusal, mut has_plain_enums) = (None, false);
         for clause in &declaration.clauses {
             match clause.word.text.as_str() {
                 "refuse" => refusal = Some(self.string(self.only_term(clause)?)?.to_owned()),
-                _ => return Err(self.unknown_clause(clause, &["refuse"])),
+                "plain_enums" if clause.fields.is_empty() => has_plain_enums = true,
+                _ => return Err(self.unknown_clause(clause, &["refuse", "plain_enums"])),
             }
         }
-        Ok(DialectSpec { name: symbol(name), refusal, origin: self.origin(name, declaration) })
+        Ok(DialectSpec {
+            name: symbol(name),
+            refusal,
+            has_plain_enums,
+            origin: self.origin(name, declaration),
+        })
     }
 
     fn origin(&self, name: &Name, declaration: &Declaration) -> Origin {

@@ -75,7 +75,12 @@ def tile_large() -> bool:
     named, default = rewritten(texts, "tile-large", "skip=named"), rewritten(texts, "tile-large")
     # Where the packs differ from stock IREE: the tile sizes, or none for an input that stays.
     ours = {"long_1d": [64], "floordiv_map": []}
-    by_default = {"yield_transpose": [], "named_broadcast": [], "yield_after_compute": [1, 42], "converting_copy": [1, 64]}
+    by_default = {
+        "yield_transpose": [],
+        "named_broadcast": [],
+        "yield_after_compute": [1, 42],
+        "converting_copy": [1, 64],
+    }
     assert set(by_default) == {case.name for case in every if case.columns["pr_20088"] != "same"}
     whole, outputs = True, {}
     for skip, results, special in [("named", named, ours), ("yield-only", default, ours | by_default)]:
@@ -107,7 +112,9 @@ def fuse_pad() -> bool:
             outside += [f"{case.name} {guard}"] * (not loops or ("tensor.pad" in ahead) == is_fusable)
             misguarded += [f"{case.name} {guard}"] * (("scf.if" in text) != is_guarded)
     placed = report("fuse-pad: fusable pads inside the loop", outside, len(outputs))
-    return placed & report("fuse-pad: guarded where needed", misguarded, len(outputs)) & executes("fuse-pad", outputs, 7)
+    return (
+        placed & report("fuse-pad: guarded where needed", misguarded, len(outputs)) & executes("fuse-pad", outputs, 7)
+    )
 
 
 def dispatch() -> bool:
@@ -121,7 +128,9 @@ def dispatch() -> bool:
             if pack == "tile-large" and case in large and "map_store" not in text:
                 unlike += [case.name] * (text != case.expected.strip())
     compared = sum("map_store" not in case.text for case in large)
-    return report("dispatch: valid", refused, len(SETTINGS) * len(every)) & report("dispatch: as IREE tiles it", unlike, compared)
+    return report("dispatch: valid", refused, len(SETTINGS) * len(every)) & report(
+        "dispatch: as IREE tiles it", unlike, compared
+    )
 
 
 def tiles(text: str) -> list[tuple[str, str, str]]:

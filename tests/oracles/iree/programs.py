@@ -110,13 +110,17 @@ class Builder:
         order = self.random.sample(range(len(shape)), len(shape))
         source = self.tensor(tuple(shape[order.index(dim)] for dim in range(len(shape))), depth)
         operands = f"ins({typed([source])}) outs({typed([self.empty(shape)])})"
-        return self.emit(shape, f"linalg.transpose {operands} permutation = {order} {self.config(['parallel'] * len(shape), chance)}")
+        return self.emit(
+            shape, f"linalg.transpose {operands} permutation = {order} {self.config(['parallel'] * len(shape), chance)}"
+        )
 
     def matmul(self, shape: Shape, depth: int, chance: float) -> Tensor:
         inner = self.size()
         inputs = [self.tensor((shape[0], inner), depth), self.tensor((inner, shape[1]), depth)]
         config = self.config(["parallel", "parallel", "reduction"], chance)
-        return self.emit(shape, f"linalg.matmul {config} ins({typed(inputs)}) outs({typed([self.fill(shape)])}) -> RESULT")
+        return self.emit(
+            shape, f"linalg.matmul {config} ins({typed(inputs)}) outs({typed([self.fill(shape)])}) -> RESULT"
+        )
 
     def convolution(self, shape: Shape, depth: int, chance: float) -> Tensor:
         stride, dilation, window, channels = (self.random.randint(1, 3) for _ in range(4))
@@ -147,14 +151,18 @@ def program(seed: int, level: str | None) -> str:
     results = list(dict.fromkeys([last, chooser.choice(builder.made), root]))[: chooser.randint(1, 3)]
     results = results if last is root else list(dict.fromkeys([*results, root]))
     arguments = [Tensor("%a", (None,)), *builder.arguments]
-    inputs = ", ".join("".join(f"{size or 5}x" for size in tensor.shape) + "f32" if tensor.shape else "f32" for tensor in arguments)
-    return "\n".join([
-        f"// inputs: {inputs}",
-        f"func.func @f({', '.join(f'{tensor.name}: {tensor.type}' for tensor in arguments)})",
-        f"    -> ({', '.join(result.type for result in results)}) {{",
-        "%zero = arith.constant 0 : index",
-        "%half = arith.constant 0.5 : f32",
-        "%n = tensor.dim %a, %zero : tensor<?xf32>",
-        *builder.lines,
-        f"return {typed(results)}\n}}\n",
-    ])
+    inputs = ", ".join(
+        "".join(f"{size or 5}x" for size in tensor.shape) + "f32" if tensor.shape else "f32" for tensor in arguments
+    )
+    return "\n".join(
+        [
+            f"// inputs: {inputs}",
+            f"func.func @f({', '.join(f'{tensor.name}: {tensor.type}' for tensor in arguments)})",
+            f"    -> ({', '.join(result.type for result in results)}) {{",
+            "%zero = arith.constant 0 : index",
+            "%half = arith.constant 0.5 : f32",
+            "%n = tensor.dim %a, %zero : tensor<?xf32>",
+            *builder.lines,
+            f"return {typed(results)}\n}}\n",
+        ]
+    )

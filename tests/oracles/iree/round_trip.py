@@ -1,6 +1,6 @@
 """IREE prints the same for what rewarp writes as for what rewarp read, in custom and generic form.
 
-With --all, this also covers the IR after every pass of compiling the corpus's programs.
+With --all, this also covers the IR after the passes of compiling the corpus's programs.
 """
 
 import re
@@ -17,6 +17,7 @@ TARGETS = {
 }
 # Host-side scheduling, and code that is already lowered to LLVM.
 OUT_OF_SCOPE = re.compile(r"\b(stream|llvm|vm)\.[a-z]|flow\.(dispatch @|executable)|-> %")
+VARYING = re.compile(r"%[\w#]+|\d+|[ ,?x]|(tensor|memref|vector)<[^ ]*")
 
 
 def from_files(paths: list[Path]) -> dict[str, str]:
@@ -28,7 +29,8 @@ def from_files(paths: list[Path]) -> dict[str, str]:
 
 
 def from_compiler(programs: list[Path]) -> dict[str, str]:
-    dumps = {}
+    dumps: dict[str, str] = {}
+    seen: set[str] = set()
     for program in sorted(programs):
         for target, flags in TARGETS.items():
             command = ["iree-compile", str(program), *flags, "--compile-to=executable-targets"]
@@ -36,7 +38,10 @@ def from_compiler(programs: list[Path]) -> dict[str, str]:
             command += ["--mlir-print-ir-after-all", "--mlir-print-ir-after-change"]
             log = subprocess.run(command, capture_output=True, text=True, check=True).stderr
             for number, dump in enumerate(chunks(log)):
-                if not OUT_OF_SCOPE.search(dump):
+                # Most passes change little, so a dump counts only if it has a new kind of line.
+                kinds = {VARYING.sub("", line)[:150] for line in dump.splitlines()}
+                if not OUT_OF_SCOPE.search(dump) and not kinds <= seen:
+                    seen |= kinds
                     dumps[f"{program.name} for {target}#{number}"] = dump
     return dumps
 
@@ -68,7 +73,8 @@ def main() -> int:
     if "--all" in sys.argv:
         programs = [*CORPUS.glob("dispatch/programs/*.mlir"), *Path("tests/structured/programs").glob("*.mlir")]
         sets["dumps after each pass"] = from_compiler(programs)
-    return int(not all([check(what, modules) for what, modules in sets.items()]))
+    passed = [check(what, modules) for what, modules in sets.items()]
+    return int(not all(passed))
 
 
 if __name__ == "__main__":

@@ -19,9 +19,7 @@ def chunks(text: str) -> list[str]:
 def each_chunk(command: Sequence[str], modules: Sequence[str]) -> list[str]:
     """What the command prints for each module; nothing for one that it refuses."""
     text = f"\n{MARKER}\n".join("".join(chunks(module)) for module in modules)
-    run = subprocess.run(
-        [*command, "--split-input-file"], input=text, capture_output=True, text=True, check=False
-    )
+    run = subprocess.run([*command, "--split-input-file"], input=text, capture_output=True, text=True, check=False)
     outputs = [output.strip() for output in chunks(run.stdout)]
     if len(outputs) == len(modules):
         return outputs

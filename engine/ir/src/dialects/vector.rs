@@ -86,11 +86,11 @@ fn print_masked(printer: &mut Printer<'_>, op: Op) -> Option<()> {
     };
     (module.operands(end) == module.results(masked) && module.attrs(end).is_empty())
         .then_some(())?;
-    let operands = print_operands(printer, op);
+    let mask = print_operands(printer, op).get(..1)?;
     printer.text(" { ");
     printer.op_without_results(masked);
     printer.text(" }");
-    print_types(printer, op, &operands[..1], &[]);
+    print_types(printer, op, mask, &[]);
     if !module.results(op).is_empty() {
         printer.text(" -> ");
         printer.types_of(module.results(op));

@@ -380,6 +380,22 @@ impl Module {
         self.spec(op)?.attr(name)?.kind.as_enum()?.case_of(self.attr(op, name)?).map(Symbol::as_str)
     }
 
+    /// A tagged enum as `#a.b<c>`, if the module is for a compiler that writes it so.
+    pub(crate) fn plain_enum(&self, op: Op, name: Symbol, value: Attr) -> Option<Attr> {
+        let spec = self
+            .spec(op)?
+            .attr(&name)?
+            .kind
+            .as_enum()
+            .filter(|spec| matches!(spec.storage, crate::EnumStorage::Tagged(..)))?;
+        let mut dialects =
+            self.infos.keys().filter_map(|name| self.registry.dialect(name.dialect()));
+        let cases = Attr::keyword(spec.join(&spec.cases_of(value)?).as_str());
+        dialects
+            .any(|dialect| dialect.has_plain_enums)
+            .then(|| Attr::dialect(spec.name, vec![crate::Param::positional(cases)]))
+    }
+
     /// The op's location.
     pub fn loc(&self, op: Op) -> Loc {
         self.ops[op.index()].loc

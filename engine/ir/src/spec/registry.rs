@@ -16,6 +16,8 @@ pub struct DialectSpec {
     pub name: Symbol,
     /// Why text in this dialect is refused, such as that it is an old spelling.
     pub refusal: Option<String>,
+    /// Is its compiler one that writes `#a.b<c>` for every enum, where others write `#a<b c>`?
+    pub has_plain_enums: bool,
     pub origin: Origin,
 }
 

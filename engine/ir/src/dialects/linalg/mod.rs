@@ -173,7 +173,8 @@ fn check_index(module: &Module, op: Op) -> Checked {
 }
 
 fn check_packing(module: &Module, op: Op, plain: usize, packed: usize) -> Checked {
-    let [plain, packed] = [plain, packed].map(|at| shape(module.ty(module.operands(op)[at])));
+    let [plain, packed] = [plain, packed]
+        .map(|at| module.operands(op).get(at).map_or(&[][..], |&value| shape(module.ty(value))));
     let tiles = shapes::mixed(module, op, "inner_tiles", "static_inner_tiles")?;
     let tiled = shapes::ints(module, op, "inner_dims_pos");
     require!(

@@ -99,7 +99,7 @@ fn print_generic(printer: &mut Printer<'_>, op: Op) -> Option<()> {
     print_operands(printer, op);
     printer.attr_dict(op, " attrs =  ", |name| LEADING.contains(&name.as_str()));
     printer.text(" ");
-    printer.region(printer.module.regions(op)[0], Elide::default());
+    printer.region(*printer.module.regions(op).first()?, Elide::default());
     print_results(printer, op);
     Some(())
 }
@@ -263,7 +263,7 @@ fn print_destination(printer: &mut Printer<'_>, op: Op) -> Option<()> {
     }
     printer.attr_dict(op, " ", |name| spec.attr(&name).is_some());
     if !is_implied && payload.is_none() {
-        let region = module.regions(op)[0];
+        let region = *module.regions(op).first()?;
         printer.name_arguments(region);
         printer.indented(|printer| {
             printer.newline();

@@ -291,9 +291,17 @@ impl Parser<'_> {
             self.module.spelling.legacy |= names().any(|name| info.is_legacy(name));
             let undeclared = names().filter(|&name| !info.declares(name)).collect();
             let old_defaults = info.spec.map_or(&[][..], |spec| &spec.legacy_attrs);
-            let kept = written
-                .fields()
-                .filter(|&(name, value)| !old_defaults.contains(&(name, Some(value))));
+            // MLIR may write a flag that is not set as `false`.
+            let is_unset = |name: Symbol, value: Attr| {
+                value.as_bool() == Some(false)
+                    && info
+                        .spec
+                        .and_then(|spec| spec.attr(&name))
+                        .is_some_and(|field| matches!(field.kind, crate::AttrClass::Unit))
+            };
+            let kept = written.fields().filter(|&(name, value)| {
+                !old_defaults.contains(&(name, Some(value))) && !is_unset(name, value)
+            });
             Properties { completed: info.complete(kept.collect()), undeclared }
         });
         known.clone()

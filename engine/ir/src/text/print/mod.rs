@@ -402,7 +402,10 @@ impl<'m> Printer<'m> {
                     .as_ref()
                     .is_some_and(|rare| rare.properties.binary_search(&name).is_ok())
         };
-        let attrs = module.attrs(op).iter().copied();
+        let attrs = module
+            .attrs(op)
+            .iter()
+            .map(|&(name, value)| (name, module.plain_enum(op, name, value).unwrap_or(value)));
         let (properties, discardable): (Vec<_>, Vec<_>) =
             attrs.partition(|entry| is_property(entry.0));
         let mut text = |open, entries: Vec<_>, close| {
