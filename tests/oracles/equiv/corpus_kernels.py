@@ -19,10 +19,39 @@ from harness import DIFFERENT, SAME, SHARED, UNDECIDED, equiv, equiv_files
 
 CORPUS = SHARED / "corpus"
 SWAPS = {
-    **dict(addi="subi", subi="addi", muli="addi", divsi="remsi", remsi="divsi", andi="ori", ori="andi", xori="andi"),
-    **dict(addf="subf", subf="addf", mulf="addf", divf="mulf", maxnumf="minnumf", minsi="maxsi", maxsi="minsi"),
-    **dict(shli="shrui", shrui="shli", shrsi="shli", exp="exp2", exp2="exp", log="log2", log2="log", rsqrt="sqrt"),
-    **dict(slt="sge", sge="slt", sgt="sle", sle="sgt", eq="ne", ne="eq", olt="oge", ogt="ole", oeq="une", une="oeq"),
+    "addi": "subi",
+    "subi": "addi",
+    "muli": "addi",
+    "divsi": "remsi",
+    "remsi": "divsi",
+    "andi": "ori",
+    "ori": "andi",
+    "xori": "andi",
+    "addf": "subf",
+    "subf": "addf",
+    "mulf": "addf",
+    "divf": "mulf",
+    "maxnumf": "minnumf",
+    "minsi": "maxsi",
+    "maxsi": "minsi",
+    "shli": "shrui",
+    "shrui": "shli",
+    "shrsi": "shli",
+    "exp": "exp2",
+    "exp2": "exp",
+    "log": "log2",
+    "log2": "log",
+    "rsqrt": "sqrt",
+    "slt": "sge",
+    "sge": "slt",
+    "sgt": "sle",
+    "sle": "sgt",
+    "eq": "ne",
+    "ne": "eq",
+    "olt": "oge",
+    "ogt": "ole",
+    "oeq": "une",
+    "une": "oeq",
 }
 VALUE = r"%[\w#.-]+"
 
@@ -46,7 +75,12 @@ def lines_that_reach_a_store(lines: list[str]) -> list[int]:
     kept = {at for at, line in enumerate(lines) if not re.search(r"tt\.assert|llvm\.intr\.assume", line)}
     while True:
         used = {name for at in kept for name in re.findall(r"%[\w.-]+", re.sub(r"^\s*%\S+ = ", "", lines[at]))}
-        dead = {at for at in kept if (m := re.match(r"\s*(%[\w.-]+) = (?:arith|math|tt\.(?:splat|broadcast|expand)|ttg\.convert)", lines[at])) and m[1] not in used}
+        dead = {
+            at
+            for at in kept
+            if (m := re.match(r"\s*(%[\w.-]+) = (?:arith|math|tt\.(?:splat|broadcast|expand)|ttg\.convert)", lines[at]))
+            and m[1] not in used
+        }
         if not dead:
             return sorted(kept)
         kept -= dead
@@ -98,8 +132,12 @@ def against_mutants(kernels: list[Path], each: int) -> bool:
 
 def intel_reductions(stride: int) -> bool:
     folder = CORPUS / "intel"
-    pairs = [(a, a.with_name(a.name.replace("before", "after")), SAME) for a in sorted(folder.glob("*.before.ttgir"))][::stride]
-    pairs.append((folder / "rowmax_16x16x32_w1_fp16.before.ttgir", folder / "folded_convert.miscompiled.ttgir", DIFFERENT))
+    pairs = [(a, a.with_name(a.name.replace("before", "after")), SAME) for a in sorted(folder.glob("*.before.ttgir"))][
+        ::stride
+    ]
+    pairs.append(
+        (folder / "rowmax_16x16x32_w1_fp16.before.ttgir", folder / "folded_convert.miscompiled.ttgir", DIFFERENT)
+    )
     verdicts = [(b, wanted, *equiv_files(a, b)) for a, b, wanted in pairs]
     missed = [f"{b.name}: {report}" for b, wanted, status, report in verdicts if status != wanted]
     print(*missed, f"Intel: {len(pairs) - len(missed)} of {len(pairs)} verdicts are right", sep="\n")

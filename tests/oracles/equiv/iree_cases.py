@@ -23,7 +23,9 @@ def dense(values: tuple[Any, ...], shape: tuple[int, ...], element: str) -> str:
     if not shape:
         return float_literal(values[0], element) if element in iree_oracle.FLOATS else str(values[0])
     step = len(values) // shape[0]
-    return "[" + ", ".join(dense(values[at : at + step], shape[1:], element) for at in range(0, len(values), step)) + "]"
+    return (
+        "[" + ", ".join(dense(values[at : at + step], shape[1:], element) for at in range(0, len(values), step)) + "]"
+    )
 
 
 def constant(name: str, literal: str, actual: object, declared: object) -> list[str]:

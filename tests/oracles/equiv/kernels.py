@@ -35,7 +35,11 @@ def layer_norm(x: tl.tensor, gain: tl.tensor, out: tl.tensor) -> None:
 
 @triton.jit  # type: ignore[untyped-decorator]
 def matmul(a: tl.tensor, b: tl.tensor, out: tl.tensor, depth: tl.tensor) -> None:
-    rows, columns, at = tl.program_id(0) * 16 + tl.arange(0, 16), tl.program_id(1) * 16 + tl.arange(0, 16), tl.arange(0, 16)
+    rows, columns, at = (
+        tl.program_id(0) * 16 + tl.arange(0, 16),
+        tl.program_id(1) * 16 + tl.arange(0, 16),
+        tl.arange(0, 16),
+    )
     total = tl.zeros((16, 16), tl.float32)
     for start in range(0, depth, 16):
         inner = start + at

@@ -17,12 +17,29 @@ import iree_oracle
 
 INTEGERS = ("i1", "i5", "i8", "i16", "i32", "i37", "i64", "i128")
 FLOATS = ("f16", "f32", "f64")
-WRAPPING = "addi subi muli andi ori xori minsi maxsi minui maxui".split()
-DIVIDING = "divsi divui remsi remui ceildivsi ceildivui floordivsi".split()
-ROUNDING = "absf sqrt floor ceil round roundeven trunc".split()
-TRANSCENDENTAL = "exp exp2 log log2 log10 sin cos tanh erf atan expm1 log1p cbrt".split()
-INTEGER_ORDERS = "eq ne slt sle sgt sge ult ule ugt uge".split()
-FLOAT_ORDERS = "false oeq ogt oge olt ole one ord ueq ugt uge ult ule une uno true".split()
+WRAPPING = ["addi", "subi", "muli", "andi", "ori", "xori", "minsi", "maxsi", "minui", "maxui"]
+DIVIDING = ["divsi", "divui", "remsi", "remui", "ceildivsi", "ceildivui", "floordivsi"]
+ROUNDING = ["absf", "sqrt", "floor", "ceil", "round", "roundeven", "trunc"]
+TRANSCENDENTAL = ["exp", "exp2", "log", "log2", "log10", "sin", "cos", "tanh", "erf", "atan", "expm1", "log1p", "cbrt"]
+INTEGER_ORDERS = ["eq", "ne", "slt", "sle", "sgt", "sge", "ult", "ule", "ugt", "uge"]
+FLOAT_ORDERS = [
+    "false",
+    "oeq",
+    "ogt",
+    "oge",
+    "olt",
+    "ole",
+    "one",
+    "ord",
+    "ueq",
+    "ugt",
+    "uge",
+    "ult",
+    "ule",
+    "une",
+    "uno",
+    "true",
+]
 
 
 def width(type_: str) -> int:
@@ -73,8 +90,12 @@ class Program:
         other = rng.choice(INTEGERS)
         match rng.randrange(9):
             case 0 if t != "i1":
-                small = self.emit(f"arith.cmpi ule, {self.emit(f'arith.addi {b}, {self.constant(1, t)} : {t}')}, {self.constant(1, t)} : {t}")
-                return self.emit(f"arith.{rng.choice(DIVIDING)} {a}, {self.choose(small, self.constant(3, t), b, t)} : {t}")
+                small = self.emit(
+                    f"arith.cmpi ule, {self.emit(f'arith.addi {b}, {self.constant(1, t)} : {t}')}, {self.constant(1, t)} : {t}"
+                )
+                return self.emit(
+                    f"arith.{rng.choice(DIVIDING)} {a}, {self.choose(small, self.constant(3, t), b, t)} : {t}"
+                )
             case 1 if t != "i1":
                 amount = self.emit(f"arith.remui {b}, {self.constant(width(t), t)} : {t}")
                 return self.emit(f"arith.{rng.choice(['shli', 'shrsi', 'shrui'])} {a}, {amount} : {t}")
@@ -92,10 +113,14 @@ class Program:
             case 6 if t in ("i8", "i32", "i64"):
                 f, op = rng.choice(FLOATS), rng.choice(["fptosi", "fptoui"])
                 x = self.pick(f) if op == "fptosi" else self.emit(f"math.absf {self.pick(f)} : {f}")
-                fits = self.emit(f"arith.cmpf olt, {self.emit(f'math.absf {x} : {f}')}, {self.constant('127.0', f)} : {f}")
+                fits = self.emit(
+                    f"arith.cmpf olt, {self.emit(f'math.absf {x} : {f}')}, {self.constant('127.0', f)} : {f}"
+                )
                 return self.emit(f"arith.{op} {self.choose(fits, x, self.constant('1.5', f), f)} : {f} to {t}")
             case 0 | 1 | 3 if t == "i1":
-                return self.emit(f"arith.cmpi {rng.choice(INTEGER_ORDERS)}, {self.pick(other)}, {self.pick(other)} : {other}")
+                return self.emit(
+                    f"arith.cmpi {rng.choice(INTEGER_ORDERS)}, {self.pick(other)}, {self.pick(other)} : {other}"
+                )
             case 4 | 5 | 6 if t == "i1":
                 f = rng.choice(FLOATS)
                 return self.emit(f"arith.cmpf {rng.choice(FLOAT_ORDERS)}, {self.pick(f)}, {self.pick(f)} : {f}")
@@ -106,7 +131,9 @@ class Program:
         other = rng.choice(FLOATS)
         match rng.randrange(11):
             case 0 if other != t:
-                return self.emit(f"arith.{'truncf' if width(other) > width(t) else 'extf'} {self.pick(other)} : {other} to {t}")
+                return self.emit(
+                    f"arith.{'truncf' if width(other) > width(t) else 'extf'} {self.pick(other)} : {other} to {t}"
+                )
             case 1:
                 source = rng.choice(INTEGERS[:-1] if t != "f16" else INTEGERS[:4])
                 return self.emit(f"arith.{rng.choice(['sitofp', 'uitofp'])} {self.pick(source)} : {source} to {t}")
@@ -122,7 +149,9 @@ class Program:
                 return self.emit(f"arith.truncf {wide} : f64 to f32")
             case 6:
                 return self.emit(rng.choice([f"arith.negf {a} : {t}", f"math.copysign {a}, {self.number(t)} : {t}"]))
-        return self.emit(f"arith.{rng.choice(['addf', 'subf', 'mulf', 'divf', 'remf', 'maximumf', 'minimumf'])} {a}, {b} : {t}")
+        return self.emit(
+            f"arith.{rng.choice(['addf', 'subf', 'mulf', 'divf', 'remf', 'maximumf', 'minimumf'])} {a}, {b} : {t}"
+        )
 
     def body(self, t: str, depth: int, arguments: list[tuple[str, str]]) -> str:
         """Some statements in a scope of their own, and the value they end with."""
@@ -143,15 +172,23 @@ class Program:
                 self.lines.append(f"scf.yield {self.body(t, depth, [])} : {t} }} else {{")
                 self.lines.append(f"scf.yield {self.body(t, depth, [])} : {t} }}")
             case 1:
-                result = self.emit(f"scf.for {counter} = {bounds[0]} to {bounds[1]} step {bounds[2]} iter_args({carried} = {first}) -> {t} : i32 {{")
+                result = self.emit(
+                    f"scf.for {counter} = {bounds[0]} to {bounds[1]} step {bounds[2]} iter_args({carried} = {first}) -> {t} : i32 {{"
+                )
                 self.lines.append(f"scf.yield {self.body(t, depth, [(counter, 'i32'), (carried, t)])} : {t} }}")
             case 2:
                 loop = self.name()
-                self.lines.append(f"{loop}:2 = scf.while ({counter} = {bounds[0]}, {carried} = {first}) : (i32, {t}) -> (i32, {t}) {{")
+                self.lines.append(
+                    f"{loop}:2 = scf.while ({counter} = {bounds[0]}, {carried} = {first}) : (i32, {t}) -> (i32, {t}) {{"
+                )
                 more = self.emit(f"arith.cmpi slt, {counter}, {bounds[1]} : i32")
-                self.lines.append(f"scf.condition({more}) {counter}, {carried} : i32, {t} }} do {{ ^bb0({counter}: i32, {carried}: {t}):")
+                self.lines.append(
+                    f"scf.condition({more}) {counter}, {carried} : i32, {t} }} do {{ ^bb0({counter}: i32, {carried}: {t}):"
+                )
                 step = self.emit(f"arith.addi {counter}, {bounds[2]} : i32")
-                self.lines.append(f"scf.yield {step}, {self.body(t, depth, [(counter, 'i32'), (carried, t)])} : i32, {t} }}")
+                self.lines.append(
+                    f"scf.yield {step}, {self.body(t, depth, [(counter, 'i32'), (carried, t)])} : i32, {t} }}"
+                )
                 result = f"{loop}#1"
             case _:
                 result = self.emit(f"scf.execute_region -> {t} {{")
@@ -175,7 +212,9 @@ class Program:
         if t in FLOATS:
             value = value if t == "f64" else self.emit(f"arith.extf {value} : {t} to f64")
             is_nan = self.emit(f"arith.cmpf uno, {value}, {value} : f64")
-            return [self.choose(is_nan, self.constant(-1, "i64"), self.emit(f"arith.bitcast {value} : f64 to i64"), "i64")]
+            return [
+                self.choose(is_nan, self.constant(-1, "i64"), self.emit(f"arith.bitcast {value} : f64 to i64"), "i64")
+            ]
         if t == "i128":
             high = self.emit(f"arith.shrui {value}, {self.constant(64, t)} : {t}")
             return [self.emit(f"arith.trunci {half} : i128 to i64") for half in (value, high)]
@@ -187,7 +226,11 @@ class Program:
         results = [word for t in types for word in self.words(self.statement(t, 0), t)]
         returned = ", ".join(["i64"] * len(results))
         parameters = ", ".join(f"{value}: {t}" for value, t in self.parameters)
-        text = [f"func.func private @{name}_of({parameters}) -> ({returned}) {{", *self.lines, f"return {', '.join(results)} : {returned} }}"]
+        text = [
+            f"func.func private @{name}_of({parameters}) -> ({returned}) {{",
+            *self.lines,
+            f"return {', '.join(results)} : {returned} }}",
+        ]
         self.lines = []
         arguments = ", ".join(self.constant(self.literal(t), t) for _, t in self.parameters)
         call = f"%r:{len(results)} = call @{name}_of({arguments}) : ({', '.join(t for _, t in self.parameters)}) -> ({returned})"
@@ -200,7 +243,9 @@ def check_batch(seeds: range) -> str | None:
     programs = {f"case{seed}": Program(seed).functions(f"case{seed}") for seed in seeds}
     source = "\n".join(text for text, _ in programs.values())
     word = iree_oracle.Type("i64", None)
-    calls = [iree_oracle.Call(name, iree_oracle.Signature((), (word,) * count), ()) for name, (_, count) in programs.items()]
+    calls = [
+        iree_oracle.Call(name, iree_oracle.Signature((), (word,) * count), ()) for name, (_, count) in programs.items()
+    ]
     iree_oracle.BUFFERIZE = "symbol-dce"
     answers = []
     for call, results in zip(calls, iree_oracle.execute(iree_oracle.to_generic(source), calls, checks=False)):

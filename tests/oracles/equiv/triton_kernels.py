@@ -50,14 +50,18 @@ def interpret() -> dict[str, list[Any]]:
 
 def compile_kernel(launch: Launch) -> str:
     """Its TTIR, with the program's ids as two more arguments."""
-    kinds = [f"*{TYPES[a.dtype.name].replace('f', 'fp')}" if isinstance(a, np.ndarray) else "i32" for a in launch.arguments]
+    kinds = [
+        f"*{TYPES[a.dtype.name].replace('f', 'fp')}" if isinstance(a, np.ndarray) else "i32" for a in launch.arguments
+    ]
     source = ASTSource(launch.kernel, dict(zip(launch.kernel.arg_names, kinds)))
     target, context = GPUTarget("cuda", 90, 32), ir.context()
     backend = make_backend(target)
     options = backend.parse_options({})
     ir.load_dialects(context)
     backend.load_dialects(context)
-    module = source.make_ir(target, options, backend.get_codegen_implementation(options), backend.get_module_map(), context)
+    module = source.make_ir(
+        target, options, backend.get_codegen_implementation(options), backend.get_module_map(), context
+    )
     text = backend.make_ttir(module, {}, options, 90).str_nodebug()
     text = re.sub(r"tt\.func public @\w+\(", "tt.func private @kernel(%id_x: i32, %id_y: i32, ", text)
     return re.sub(r"tt\.get_program_id (\w)", r"arith.ori %id_\1, %id_\1", text)
@@ -87,26 +91,47 @@ def caller(launch: Launch, expected: list[Any]) -> tuple[str, list[str]]:
             continue
         t = TYPES[argument.dtype.name]
         types.append(f"!tt.ptr<{t}>")
-        setup += [f"%address{n} = arith.constant {(n + 1) << 20} : i64", f"%a{n} = tt.int_to_ptr %address{n} : i64 -> !tt.ptr<{t}>"]
-        setup.append(for_each(f"%fill{n}", argument.tolist(), t, f"%a{n}", f"tt.store %place, %value : !tt.ptr<{t}>\nscf.yield %count : i32"))
-        is_wrong = "%wrong = arith.cmpi ne, %found, %value : i32" if t == "i32" else f"""
+        setup += [
+            f"%address{n} = arith.constant {(n + 1) << 20} : i64",
+            f"%a{n} = tt.int_to_ptr %address{n} : i64 -> !tt.ptr<{t}>",
+        ]
+        setup.append(
+            for_each(
+                f"%fill{n}",
+                argument.tolist(),
+                t,
+                f"%a{n}",
+                f"tt.store %place, %value : !tt.ptr<{t}>\nscf.yield %count : i32",
+            )
+        )
+        is_wrong = (
+            "%wrong = arith.cmpi ne, %found, %value : i32"
+            if t == "i32"
+            else f"""
             %error = arith.subf %found, %value : {t}
             %distance = math.absf %error : {t}
             %limit = arith.constant {TOLERANCE} : {t}
             %wrong = arith.cmpf ugt, %distance, %limit : {t}"""
+        )
         count = f"%found = tt.load %place : !tt.ptr<{t}>\n{is_wrong}\n%step = arith.extui %wrong : i1 to i32\n%next = arith.addi %count, %step : i32\nscf.yield %next : i32"
         checks.append(for_each(f"%wrong{n}", wanted, t, f"%a{n}", count))
         counts.append(f"%wrong{n}")
     arguments = ", ".join(f"%a{n}" for n in range(len(types)))
     setup += [f"%id{n} = arith.constant {n} : i32" for n in range(max(launch.grid))]
-    calls = [f"tt.call @kernel(%id{x}, %id{y}, {arguments}) : (i32, i32, {', '.join(types)}) -> ()" for x, y in product(*map(range, launch.grid))]
+    calls = [
+        f"tt.call @kernel(%id{x}, %id{y}, {arguments}) : (i32, i32, {', '.join(types)}) -> ()"
+        for x, y in product(*map(range, launch.grid))
+    ]
     return "\n".join(setup + calls + checks), counts
 
 
 def check(launch: Launch, expected: list[Any]) -> str | None:
     kernel, (body, counts) = compile_kernel(launch).rstrip().removesuffix("}"), caller(launch, expected)
     types = ", ".join(["i32"] * len(counts))
-    program, zeros = (f"{kernel}tt.func public @check() -> ({types}) {{\n{body}\ntt.return {', '.join(results)} : {types}\n}}\n}}" for results in (counts, ["%zero"] * len(counts)))
+    program, zeros = (
+        f"{kernel}tt.func public @check() -> ({types}) {{\n{body}\ntt.return {', '.join(results)} : {types}\n}}\n}}"
+        for results in (counts, ["%zero"] * len(counts))
+    )
     return disagreement(program, zeros)
 
 
@@ -115,9 +140,15 @@ def main() -> int:
         print(json.dumps(interpret()))
         return 0
     # Triton decides between compiling and interpreting when it is imported.
-    expected = json.loads(subprocess.check_output([sys.executable, __file__], env={**os.environ, "TRITON_INTERPRET": "1"}))
+    expected = json.loads(
+        subprocess.check_output([sys.executable, __file__], env={**os.environ, "TRITON_INTERPRET": "1"})
+    )
     failures = [f"{name}: {report}" for name, launch in launches().items() if (report := check(launch, expected[name]))]
-    print(*failures, f"{len(expected) - len(failures)} of {len(expected)} kernels agree with Triton's interpreter", sep="\n")
+    print(
+        *failures,
+        f"{len(expected) - len(failures)} of {len(expected)} kernels agree with Triton's interpreter",
+        sep="\n",
+    )
     return 1 if failures else 0
 
 
