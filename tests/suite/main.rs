@@ -11,4 +11,5 @@ mod packs;
 mod pages;
 mod structured;
 mod support;
+mod verify;
 mod workbench;

@@ -240,7 +240,9 @@ impl RuleSet<'_> {
             _ = writeln!(
                 text,
                 "{}:\n  before: {}\n  after:  {}",
-                difference.what, difference.before, difference.after
+                difference.what.replace("only B", "only the rewritten program"),
+                difference.before,
+                difference.after
             );
             text.extend(difference.notes.iter().map(|note| format!("note: {note}\n")));
         }

@@ -14,6 +14,8 @@ use crate::generate::{Generator, Tape};
 /// How many programs may miss the rule, for each that is wanted, and in any case.
 const MISSES_PER_CASE: usize = 12;
 const LEAST_MISSES: usize = 3000;
+/// After this many, a rule that has not fired is given up.
+const MOST_MISSES_AT_FIRST: usize = 6000;
 /// How many of the best plans are kept.
 const KEPT: usize = 64;
 /// By default a rule gets this many programs on scalars, each other counting as several.
@@ -98,6 +100,9 @@ pub fn verify(
     let wanted = cases.unwrap_or(DEFAULT_CASES);
     let mut spent = 0;
     for attempt in 0..own.saturating_add(wanted.saturating_mul(MISSES_PER_CASE).max(LEAST_MISSES)) {
+        if attempt == own + MOST_MISSES_AT_FIRST && search.tally.programs == 0 {
+            break;
+        }
         let (plan, case) = match search.examples.get(attempt).filter(|_| attempt < own) {
             Some(&example) => (None, Some(generator.examples[example].clone())),
             None => search.next(),

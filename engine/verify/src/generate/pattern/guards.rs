@@ -280,7 +280,8 @@ impl Reader<'_> {
         let subject = arguments.first()?;
         Some(match (name, subject) {
             ("type" | "types", _) => self.read(subject, Access::Type)?,
-            ("definer" | "owner", Thing::Value(_)) => self.read(subject, Access::Definer)?,
+            ("definer", Thing::Value(_)) => self.read(subject, Access::Definer)?,
+            ("owner", &Thing::Value(var)) => self.add_op(Link::Owns(var)),
             ("operands", _) => self.read(subject, Access::Operand(Select::All))?,
             ("results", _) => self.read(subject, Access::Result(Select::All))?,
             ("arguments", _) => self.read(subject, Access::Argument(Select::All))?,
@@ -298,6 +299,7 @@ impl Reader<'_> {
             ("owner", Thing::Op(_)) | ("blocks", Thing::Body(..)) | ("splat", Thing::Attr(..)) => {
                 subject.clone()
             }
+            ("owner", &Thing::Body(node, _)) => self.known_op(node),
             ("ops", &Thing::Body(node, region)) => Thing::Ops(Link::Inside(node, region)),
             ("constant" | "int" | "float", &Thing::Value(var)) => {
                 if self.sketch.is_free(var) && !self.tape.one_in(16) {
@@ -319,7 +321,7 @@ impl Reader<'_> {
     }
 
     /// The value of a constant op, read as `kind`.
-    fn number(&mut self, kind: &str, node: usize) -> Option<Thing> {
+    pub(super) fn number(&mut self, kind: &str, node: usize) -> Option<Thing> {
         let classes: &[&str] = match kind {
             "constant" => return Some(Thing::Attr(node, Symbol::new("value"))),
             "int" => &["integer", "index"],

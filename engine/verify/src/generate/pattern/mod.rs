@@ -46,6 +46,8 @@ enum Thing {
 enum Link {
     None,
     Defines(Var),
+    /// It gives the value as a result, or as an argument of one of its blocks.
+    Owns(Var),
     Uses(Var),
     Ends(NodeId, usize),
     Inside(NodeId, usize),
@@ -159,8 +161,8 @@ impl Reader<'_> {
     /// The node of an op. If it has none yet, it gets a name from `classes`.
     fn node(&mut self, op: usize, classes: &Classes) -> Option<NodeId> {
         let (link, known) = self.ops[op];
-        if let Link::Defines(var) = link
-            && let Source::Result(node) = self.sketch.vars[var].source
+        if let Link::Defines(var) | Link::Owns(var) = link
+            && let Source::Result(node) | Source::Argument(node, _) = self.sketch.vars[var].source
         {
             return Some(node);
         } else if known.is_some() {
@@ -176,6 +178,9 @@ impl Reader<'_> {
         self.ops[op].1 = Some(node);
         match link {
             Link::Defines(var) => self.sketch.set_source(var, Source::Result(node))?,
+            Link::Owns(_) if !self.sketch.nodes[node].bodies.is_empty() && !self.tape.one_in(4) => {
+            }
+            Link::Owns(var) => self.sketch.set_source(var, Source::Result(node))?,
             Link::Ends(owner, region) => self.sketch.terminate(owner, region, node)?,
             Link::Inside(owner, region) => self.sketch.nodes[node].parent = Some((owner, region)),
             Link::Around(_) if self.sketch.nodes[node].has_trait(Trait::FunctionLike) => {}
@@ -394,6 +399,13 @@ impl Reader<'_> {
                     .zip(parts)
                     .try_for_each(|(&item, part)| self.unify(&Thing::Value(item), part))
             }
+            // A plain number suits a constant of any type.
+            (&Thing::Attr(node, name), Thing::Const(Const::Int(_) | Const::Float(_)))
+                if name == "value" && self.sketch.nodes[node].has_trait(Trait::ConstantLike) =>
+            {
+                let kind = if matches!(b, Thing::Const(Const::Int(_))) { "int" } else { "float" };
+                self.number(kind, node).and_then(|number| self.unify(&number, b))
+            }
             (&Thing::Attr(node, name), &Thing::Const(constant)) => {
                 self.sketch.set_attr(node, &name, attr_of(constant)?)
             }
@@ -442,7 +454,18 @@ impl Reader<'_> {
         self.any_node(0)?;
         for op in 0..self.ops.len() {
             let (side, var) = match self.ops[op] {
-                (Link::Defines(var), Some(_)) => (Side::Results, var),
+                (Link::Owns(var), Some(node)) if self.sketch.is_free(var) => {
+                    let (arguments, position) =
+                        (self.sketch.body(node, 0).arguments, self.tape.below(2));
+                    let argument = self.sketch.at(&[arguments], position, self.tape)?;
+                    self.sketch.same_value(argument, var)?;
+                    continue;
+                }
+                (Link::Defines(var) | Link::Owns(var), Some(node))
+                    if self.sketch.vars[var].source == Source::Result(node) =>
+                {
+                    (Side::Results, var)
+                }
                 (Link::Uses(var), _) => (Side::Operands, var),
                 _ => continue,
             };

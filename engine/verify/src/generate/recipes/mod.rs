@@ -291,7 +291,10 @@ impl Fit<'_, '_> {
         };
         let name = format!("arith.{}", self.palette.tape.pick(ops));
         if self.sketch.is_free(result) {
-            let node = self.define(result, &name, &operands)?;
+            self.define(result, &name, &operands)?;
+        }
+        // With flags against overflow, the order would matter.
+        if let Source::Result(node) = self.sketch.vars[result].source {
             self.keep_defaults(node);
         }
         Some(())
