@@ -65,7 +65,9 @@ pub(super) fn report(
     let newline = if text.contains("\r\n") { "\r\n" } else { "\n" };
     let mut tests: Vec<_> =
         findings.iter().map(|finding| set.as_test(finding).replace('\n', newline)).collect();
-    tests.retain(|test| !text.contains(test));
+    // One that only differs in its seed, which comes last, is there already.
+    tests
+        .retain(|test| test.rsplit_once("seed").is_none_or(|(program, _)| !text.contains(program)));
     for test in &tests {
         text += &format!("{}{newline}{test}", if text.ends_with('\n') { "" } else { newline });
     }

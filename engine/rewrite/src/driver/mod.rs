@@ -41,7 +41,6 @@ pub fn run(
         runaway: Runaway::default(),
         worklist: Worklist::default(),
         candidates: Vec::new(),
-        shuffles: 0,
     };
     for phase in &program.phases {
         let (started, firings) = (Instant::now(), driver.report.firings);
@@ -61,7 +60,6 @@ struct Driver<'a> {
     runaway: Runaway,
     worklist: Worklist,
     candidates: Vec<PatternId>,
-    shuffles: u64,
 }
 
 type Driven<T> = Result<T, Box<Failure>>;
@@ -135,12 +133,11 @@ impl Driver<'_> {
         Ok(())
     }
 
-    fn shuffle<T: std::hash::Hash>(&mut self, items: &mut [T]) {
+    fn shuffle<T: std::hash::Hash>(&self, items: &mut [T]) {
         use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
         if let Some(seed) = self.settings.shuffle {
-            self.shuffles += 1;
             items.sort_by_cached_key(|item| {
-                BuildHasherDefault::<DefaultHasher>::new().hash_one((seed, self.shuffles, item))
+                BuildHasherDefault::<DefaultHasher>::new().hash_one((seed, item))
             });
         }
     }

@@ -100,8 +100,9 @@ impl Palette<'_> {
 
     /// A value for a declared attribute, or `None` to leave it out.
     pub fn field(&mut self, field: &AttrField) -> Option<Attr> {
-        // Only the newest MLIR has these everywhere, and rules for the others rightly ignore them.
-        let is_exotic = ["roundingmode", "nonNeg", "branch_weights"].contains(&field.name.as_str())
+        // These are new in MLIR, or only valid in rare cases.
+        let is_exotic = ["roundingmode", "nonNeg", "branch_weights", "force_warp_shuffle"]
+            .contains(&field.name.as_str())
             || matches!(field.kind, AttrClass::Any);
         let left_out = if self.words.mentions(&field.name) {
             2

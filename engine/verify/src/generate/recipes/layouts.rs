@@ -1,7 +1,7 @@
 //! Gives each tensor of a sketch a layout that suits the ops on both sides of it.
 
 use rewarp_ir::{Attr, Trait, Type};
-use rewarp_layout::{Layouts, Level, Result, slice_encoding};
+use rewarp_layout::{Layouts, Result, slice_encoding};
 
 use super::Fit;
 use crate::generate::palette::Palette;
@@ -145,18 +145,10 @@ impl Fit<'_, '_> {
         let encoding = self.lay_out_with(&from, |encoding| view(encoding).is_some())?;
         let viewed = view(encoding)?;
         let reorders = self.attr("allow_reorder").is_some() && !self.palette.tape.one_in(4);
-        let (expected, registers) = (layouts.of(viewed).ok()?, |layout: &rewarp_layout::Layout| {
-            layout.count(Level::Register)
-        });
+        let expected = layouts.of(viewed).ok()?;
         let fits = |encoding| {
-            layouts.of(result.with_encoding(encoding)).is_ok_and(|layout| match reorders {
-                true => {
-                    registers(&layout) == registers(&expected)
-                        && Level::ALL
-                            .iter()
-                            .all(|&level| layout.distinct(level) == expected.distinct(level))
-                }
-                false => layout == expected,
+            layouts.of(result.with_encoding(encoding)).is_ok_and(|layout| {
+                if reorders { layout.is_view_of(&expected) } else { layout == expected }
             })
         };
         let reordered = if reorders {
