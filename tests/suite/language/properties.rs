@@ -167,6 +167,7 @@ proptest! {
         let mut seen = Comparison::default();
         rewarp_rewrite::run(&program, &mut parse(&ir).unwrap(), &settings(), &mut seen).unwrap();
         let best: Vec<_> = seen.matches.iter().rev().filter_map(|(op, rules)| Some((*op, *rules.first()?))).collect();
+        prop_assert!(!best.is_empty());
         prop_assert_eq!(&seen.fired, &best);
         for (id, pattern) in program.patterns.iter().enumerate() {
             let is_said = |claim: &str| warnings.iter().any(|warning| warning.message.starts_with(&format!("`{}` {claim}", pattern.name)));

@@ -76,8 +76,12 @@ impl Machine<'_> {
             return Ok(known);
         }
         let arguments = self.stack[start..].iter().cloned().collect();
+        let guesses = self.analyses.guesses;
         let result = self.run_body(&self.program.functions[id], start, &[])?;
-        self.cached[id].insert(arguments, result.clone());
+        // An analysis in progress may still change what it has told this call.
+        if guesses == self.analyses.guesses || self.analyses.is_settled() {
+            self.cached[id].insert(arguments, result.clone());
+        }
         Ok(result)
     }
 
