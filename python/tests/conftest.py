@@ -13,7 +13,6 @@ WriteRule = Callable[..., Path]
 def own_caches(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> Iterator[None]:
     monkeypatch.setenv("TRITON_CACHE_DIR", str(tmp_path / "triton"))
     monkeypatch.setenv("TORCHINDUCTOR_CACHE_DIR", str(tmp_path / "inductor"))
-    monkeypatch.setattr(rewarp.triton._compiler, "_warned", set())
     yield
     rewarp.triton.uninstall()
 

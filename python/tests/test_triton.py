@@ -160,6 +160,11 @@ def test_a_kernel_falls_back_with_one_warning(rule: WriteRule, replacement: str,
     assert len(warnings) == 1
     assert kernels[0].asm["ptx"] == stock
 
+    sample_kernels.add.device_caches.clear()
+    install(rule(replacement), replace=PASS)
+    with pytest.warns(FallbackWarning, match=cause):
+        assert compiled().hash == kernels[0].hash
+
     install(rule(replacement), replace=PASS, strict=True)
     with pytest.raises(RewarpError, match=f"(?s)cannot rewrite add: .*{cause}"):
         compiled()
@@ -198,6 +203,13 @@ def test_an_unmodified_script_shares_one_cache(rule: WriteRule, backend: str) ->
     assert python("-m", "rewarp.triton", "--rules", rule(MULTIPLY), "--replace", PASS, *script) == "mul"
     assert python(*script, REWARP_TRITON=shlex.join(["--rules", str(rule(SUBTRACT)), "--replace", PASS])) == "sub"
     assert python(*script) == "add"
+
+
+def test_a_script_overrides_the_variable(rule: WriteRule) -> None:
+    script = "import sys, rewarp.triton as r; r.install(sys.argv[2]); sys.path += sys.argv[1:2]; "
+    script += "import sample_kernels as k; k.use('cuda'); print(*k.arithmetic())"
+    variable = shlex.join(["--rules", str(rule(SUBTRACT, "other.rw"))])
+    assert python("-c", script, Path(__file__).parent, rule(MULTIPLY), REWARP_TRITON=variable) == "mul"
 
 
 def test_the_launcher_reaches_child_processes(rule: WriteRule, tmp_path: Path) -> None:

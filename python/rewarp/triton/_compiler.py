@@ -39,10 +39,13 @@ on_fallback: Callable[[str, str], None] = warn_once
 
 def activate(setup: Setup | None) -> None:
     global active
+    import triton  # noqa: F401  # With REWARP_TRITON set, this calls back here.
+
     if setup and (name := setup.replace or setup.after):
         _require_pass(name)
     _patch_triton()
     active = setup
+    _warned.clear()
 
 
 def _require_pass(name: str) -> None:
@@ -62,8 +65,10 @@ def _backends() -> list[Any]:
 @functools.cache
 def _patch_triton() -> None:
     """Once, and for good: with no setup active, each wrapper does just what it wraps."""
+    from triton.compiler import CompiledKernel
     from triton.runtime import jit
 
+    wrap(CompiledKernel, "__init__", _load_kernel)
     wrap(jit, "compute_cache_key", _key_in_memory)
     for backend in _backends():
         wrap(backend, "hash", _key_on_disk)
@@ -95,8 +100,15 @@ def _make_ttgir(stock: Callable[..., Module], module: Module, metadata: dict[str
     compiled = stock(parse(original, module.context), metadata, *arguments)
     if setup.strict:
         raise RewarpError(f"cannot rewrite {kernel}: {cause}")
-    on_fallback(kernel, cause)
+    metadata["rewarp_fallback"] = cause
     return compiled
+
+
+def _load_kernel(stock: Callable[..., None], kernel: Any, *arguments: Any, **keywords: Any) -> None:
+    """A kernel that fell back says so also when it comes from the cache."""
+    stock(kernel, *arguments, **keywords)
+    if cause := getattr(kernel.metadata, "rewarp_fallback", None):
+        on_fallback(kernel.name, cause)
 
 
 def _dumping(setup: Setup, kernel: str, key: str) -> Callable[[str], str]:
