@@ -116,3 +116,33 @@ module attributes {"ttg.num-warps" = 1 : i32, "ttg.threads-per-warp" = 32 : i32}
     tt.return %converted_first, %direct, %converted : tensor<32xi32, #flat>, tensor<32xi32, #flat>, tensor<4x8xi32, #columns>
   }
 }
+// -----
+// same: tt.return %gathered => tt.return %loaded
+// different: %rows = tt.splat %x => %rows = tt.splat %y
+// same: tt.descriptor_scatter %to[%rows, %y], %gathered : !tt.tensordesc<1x16xf32>, tensor<1xi32>, i32, => tt.descriptor_store %to[%x, %y], %gathered : !tt.tensordesc<1x16xf32>,
+// different: tt.descriptor_scatter %to[%rows, %y] => tt.descriptor_scatter %to[%rows, %x]
+tt.func @rows(%from: !tt.tensordesc<1x16xf32>, %to: !tt.tensordesc<1x16xf32>, %x: i32, %y: i32) -> tensor<1x16xf32> {
+  %rows = tt.splat %x : i32 -> tensor<1xi32>
+  %gathered = tt.descriptor_gather %from[%rows, %y] : (!tt.tensordesc<1x16xf32>, tensor<1xi32>, i32) -> tensor<1x16xf32>
+  %loaded = tt.descriptor_load %from[%x, %y] : !tt.tensordesc<1x16xf32> -> tensor<1x16xf32>
+  tt.descriptor_scatter %to[%rows, %y], %gathered : !tt.tensordesc<1x16xf32>, tensor<1xi32>, i32, tensor<1x16xf32>
+  tt.return %gathered : tensor<1x16xf32>
+}
+// -----
+// same: tt.return %seen => tt.return %v
+// different, relaxed: acquire => relaxed
+// different, grid_dependency_wait: tt.grid_dependency_wait => // none
+tt.func @flags(%p: !tt.ptr<i32>, %v: i32) -> i32 {
+  tt.grid_dependency_wait
+  tt.atomic_store release, gpu, %p, %v : !tt.ptr<i32>
+  %seen = tt.atomic_load acquire, gpu, %p : (!tt.ptr<i32>) -> i32
+  tt.return %seen : i32
+}
+// -----
+// same: tt.return %unpacked => tt.return %expected
+tt.func @nibbles() -> tensor<2x2xf16> {
+  %bytes = arith.constant dense<[[0x21, 0x7B]]> : tensor<1x2xi8>
+  %expected = arith.constant dense<[[0.5, -1.5], [1.0, 6.0]]> : tensor<2x2xf16>
+  %unpacked = ttg.fp4_to_fp %bytes {axis = 0 : i32} : tensor<1x2xi8> -> tensor<2x2xf16>
+  tt.return %unpacked : tensor<2x2xf16>
+}

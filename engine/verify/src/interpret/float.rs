@@ -50,6 +50,8 @@ impl Format {
     pub const F64: Self = Self::ieee(11, 52);
     pub const F32: Self = Self::ieee(8, 23);
     pub const TF32: Self = Self::ieee(8, 10);
+    pub const FP4: Self =
+        Self { exponent: 2, mantissa: 1, bias: 1, specials: Specials::FiniteOnly };
 
     const fn ieee(exponent: u32, mantissa: u32) -> Self {
         Self { exponent, mantissa, bias: (1 << (exponent - 1)) - 1, specials: Specials::Ieee }
@@ -73,7 +75,7 @@ impl Format {
             "f8E4M3B11FNUZ" => with(4, 3, 11, Specials::NanNegativeZero),
             "f6E2M3FN" => with(2, 3, 1, Specials::FiniteOnly),
             "f6E3M2FN" => with(3, 2, 3, Specials::FiniteOnly),
-            "f4E2M1FN" => with(2, 1, 1, Specials::FiniteOnly),
+            "f4E2M1FN" => Self::FP4,
             _ => return None,
         })
     }

@@ -5,11 +5,12 @@ use smallvec::smallvec;
 use super::tt::access::Accesses;
 use super::tt::shape::{reshape, transpose};
 use super::{Compiled, action, forward, function, no_effect, well_formed};
+use crate::interpret::float::Format;
 use crate::interpret::machine::{Machine, Run, require, require_same_shapes};
 use crate::interpret::program::Action;
 use crate::interpret::site::Site;
 use crate::interpret::value::{Lane, Value, Values};
-use crate::interpret::view::View;
+use crate::interpret::view::{View, row_major};
 
 /// Far from the memory of any argument.
 const SCRATCH_END: u64 = 1 << 62;
@@ -17,6 +18,7 @@ const SCRATCH_END: u64 = 1 << 62;
 pub(super) fn compile(op: &str, site: &mut Site) -> Compiled {
     Ok(Some(match op {
         "convert_layout" => forward(site),
+        "fp4_to_fp" => unpack_fp4(site)?,
         "local_alloc" => allocate(site)?,
         "local_load" => load(site)?,
         "local_store" => action(|machine, operands| {
@@ -42,6 +44,20 @@ pub(super) fn compile(op: &str, site: &mut Site) -> Compiled {
         "async_commit_group" => no_effect(site),
         "async_wait" | "barrier" | "local_barrier" => synchronize(site),
         _ => return Ok(None),
+    }))
+}
+
+/// Each byte holds two neighbours along the axis, the first in its low half.
+fn unpack_fp4(site: &Site) -> Run<Action> {
+    let (packed, shape) = (site.operand(0)?.shape()?, site.result(0)?.shape()?);
+    let axis = site.axis("axis", packed.len())?;
+    well_formed(shape.iter().product::<usize>() == 2 * packed.iter().product::<usize>())?;
+    let (inner, format) = (row_major(&packed)[axis] as usize, Format::FP4);
+    Ok(function(move |_, [bytes]| {
+        Ok(Value::generate(&shape, |at| {
+            let (along, byte) = (at / inner, bytes.lane(at / inner / 2 * inner + at % inner));
+            Lane { bits: format.decode(byte.bits >> (along % 2 * 4) & 0xF).to_bits(), ..byte }
+        }))
     }))
 }
 

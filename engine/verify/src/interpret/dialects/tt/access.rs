@@ -16,6 +16,9 @@ use crate::interpret::value::{Element, Lane, Marks, Value, Values};
 /// The work of one access, in lanes of an elementwise op.
 const ACCESS_COST: u64 = 5;
 
+/// The value of Triton's `RMWOp` that only stores.
+const EXCHANGE: i64 = 10;
+
 /// The lanes that take part in a memory op, and their addresses.
 pub(crate) struct Accesses {
     element: Element,
@@ -69,6 +72,18 @@ impl Accesses {
     }
 }
 
+fn describe_atomic(site: &Site) -> Rc<str> {
+    const ORDERINGS: [&str; 4] = ["relaxed", "acquire", "release", "acq_rel"];
+    const SCOPES: [&str; 3] = ["gpu", "cta", "sys"];
+    let name = |attribute, names: &[&'static str]| {
+        names
+            .get((site.int(attribute).unwrap_or(1) as usize).wrapping_sub(1))
+            .copied()
+            .unwrap_or("?")
+    };
+    format!("an atomic ({}, {})", name("sem", &ORDERINGS), name("scope", &SCOPES)).into()
+}
+
 /// An atomic op: updates one lane after another, and returns what each found.
 pub(crate) struct Atomic {
     what: Rc<str>,
@@ -77,16 +92,7 @@ pub(crate) struct Atomic {
 
 impl Atomic {
     pub fn of(site: &mut Site) -> Self {
-        const ORDERINGS: [&str; 4] = ["relaxed", "acquire", "release", "acq_rel"];
-        const SCOPES: [&str; 3] = ["gpu", "cta", "sys"];
-        let name = |attribute, names: &[&'static str]| {
-            names
-                .get((site.int(attribute).unwrap_or(1) as usize).wrapping_sub(1))
-                .copied()
-                .unwrap_or("?")
-        };
-        let what = format!("an atomic ({}, {})", name("sem", &ORDERINGS), name("scope", &SCOPES));
-        Self { what: what.into(), store: site.new_store() }
+        Self { what: describe_atomic(site), store: site.new_store() }
     }
 
     pub fn run(
@@ -118,7 +124,6 @@ impl Atomic {
         accesses: &Accesses,
         value: &Value,
     ) -> Run<Value> {
-        const EXCHANGE: i64 = 10;
         let (op, signed) = match kind {
             1 => (Binary::And, true),
             2 => (Binary::Or, true),
@@ -154,11 +159,14 @@ impl Atomic {
 
 pub(super) fn load(site: &Site) -> Run<Action> {
     let element = site.operand(0)?.pointee()?;
-    let volatile = site.is_set("isVolatile").then(|| Rc::from("a volatile load"));
+    let effect = match site.has("sem") {
+        true => Some(describe_atomic(site)),
+        false => site.is_set("isVolatile").then(|| Rc::from("a volatile load")),
+    };
     Ok(action(move |machine, operands| {
         require_same_shapes(&operands)?;
         let accesses = Accesses::new(machine, element, &operands[0], operands.get(1))?;
-        if let Some(what) = &volatile {
+        if let Some(what) = &effect {
             accesses.announce(machine, what);
         }
         let unset = if operands.len() == 1 { Lane::default() } else { Lane::UNDEFINED };
@@ -189,6 +197,15 @@ pub(super) fn atomic_update(site: &mut Site) -> Run<Action> {
         require_same_shapes(&operands)?;
         let accesses = Accesses::new(machine, element, &operands[0], operands.get(2))?;
         Ok(smallvec![atomic.update(machine, kind, &accesses, &operands[1])?])
+    }))
+}
+
+pub(super) fn atomic_store(site: &mut Site) -> Run<Action> {
+    let (element, atomic) = (site.operand(0)?.pointee()?, Atomic::of(site));
+    Ok(action(move |machine, operands| {
+        require_same_shapes(&operands)?;
+        let accesses = Accesses::new(machine, element, &operands[0], operands.get(2))?;
+        atomic.update(machine, EXCHANGE, &accesses, &operands[1]).map(|_| Values::new())
     }))
 }
 

@@ -6,8 +6,9 @@
 use smallvec::smallvec;
 
 use super::access::{Accesses, Atomic};
-use crate::interpret::dialects::{action, function, well_formed};
+use crate::interpret::dialects::{action, exactly, function, well_formed};
 use crate::interpret::integer::sign_extend;
+use crate::interpret::kind::Kind;
 use crate::interpret::machine::{Machine, Run, Stop};
 use crate::interpret::program::Action;
 use crate::interpret::site::Site;
@@ -176,6 +177,35 @@ pub(super) fn load(site: &Site) -> Run<Action> {
     window.require_size(&shape)?;
     Ok(action(move |machine, operands| {
         Ok(smallvec![window.load(machine, &operands[0], &operands[1..])?.reshaped(&shape)])
+    }))
+}
+
+/// The window of one row, and the shape of all the rows that the op's offsets pick.
+fn rows(site: &Site, tile: Kind) -> Run<(Window, Shape)> {
+    let (window, shape, offsets) = (Window::of(site)?, tile.shape()?, site.operand(1)?);
+    well_formed(shape.len() == 2 && window.shape[..] == [1, shape[1]])?;
+    well_formed(offsets.shape()?[..] == shape[..1] && offsets.int_width()? == 32)?;
+    Ok((window, shape))
+}
+
+pub(super) fn gather(site: &Site) -> Run<Action> {
+    let (window, shape) = rows(site, site.result(0)?)?;
+    Ok(function(move |machine, [descriptor, rows, column]| {
+        let load = |row: Lane| window.load(machine, &descriptor, &[row.into(), column.clone()]);
+        let rows = rows.lanes().map(load).collect::<Run<Vec<_>>>()?;
+        Ok(Value::generate(&shape, |at| rows[at / shape[1]].lane(at % shape[1])))
+    }))
+}
+
+pub(super) fn scatter(site: &mut Site) -> Run<Action> {
+    let ((window, shape), store) = (rows(site, site.operand(3)?)?, site.new_store());
+    Ok(action(move |machine, operands| {
+        let [descriptor, rows, column, tile] = exactly(operands)?;
+        for (at, row) in rows.lanes().enumerate() {
+            let accesses = window.accesses(machine, &descriptor, &[row.into(), column.clone()])?;
+            accesses.store(machine, store, &View::whole(&shape).at(0, at).read(&tile));
+        }
+        Ok(Values::new())
     }))
 }
 

@@ -57,17 +57,23 @@ pub(super) fn compile(op: &str, site: &mut Site) -> Compiled {
                 machine.run_lanewise(&body, &shape, operands)
             })
         }
-        "print" => print(site),
+        "print" => announce(format!("tt.print {:?}", site.string("prefix").unwrap_or_default())),
+        "grid_dependency_wait" | "grid_dependency_launch_dependents" => {
+            announce(site.name().into())
+        }
         "load" if site.operand(0)?.is_descriptor() => descriptor::load(site)?,
         "store" if site.operand(0)?.is_descriptor() => descriptor::store(site)?,
-        "load" => access::load(site)?,
+        "load" | "atomic_load" => access::load(site)?,
         "store" => access::store(site)?,
+        "atomic_store" => access::atomic_store(site)?,
         "atomic_rmw" => access::atomic_update(site)?,
         "atomic_cas" => access::atomic_compare_and_swap(site)?,
         "make_tensor_descriptor" | "make_tensor_ptr" => descriptor::make(site)?,
         "advance" => descriptor::advance(site)?,
         "descriptor_load" => descriptor::load(site)?,
         "descriptor_store" | "descriptor_reduce" => descriptor::store(site)?,
+        "descriptor_gather" => descriptor::gather(site)?,
+        "descriptor_scatter" => descriptor::scatter(site)?,
         "dot" => dot::plain(site)?,
         "dot_scaled" => dot::scaled(site)?,
         "reduce" => reduce::reduce(site)?,
@@ -93,8 +99,9 @@ fn convert_float(site: &mut Site) -> Run<Action> {
     arith::convert_float(site, rounding, limit)
 }
 
-fn print(site: &Site) -> Action {
-    let what: Rc<str> = format!("tt.print {:?}", site.string("prefix").unwrap_or_default()).into();
+/// An op that only shows that it ran, and with which operands.
+fn announce(what: String) -> Action {
+    let what: Rc<str> = what.into();
     action(move |machine, operands| {
         let lanes = operands.iter().flat_map(|operand| operand.bits());
         let digest = lanes.fold(0, |digest, &bits| mix(digest, bits));
