@@ -16,7 +16,7 @@ use crate::files::{self, STANDARD};
 use crate::{Error, Rules};
 
 /// Files are taken this many for each thread at a time, which bounds what waits to be printed.
-const FILES_PER_THREAD: usize = 16;
+const FILES_PER_THREAD: usize = 64;
 
 /// Rewrites IR; with no rules, parses, verifies and prints it
 #[derive(clap::Args)]
@@ -96,6 +96,7 @@ pub(super) fn run(args: &Args) -> Outcome {
         for batch in jobs.chunks(rayon::current_num_threads() * FILES_PER_THREAD) {
             let done: Vec<Done> = batch
                 .par_iter()
+                .with_max_len(1)
                 .map(|(input, output)| process(args, &rules, input, output.as_deref()))
                 .collect();
             done.into_iter().try_for_each(&mut finish)?;

@@ -1,6 +1,8 @@
 //! Refines tokens by their neighbours, which keeps the grammar LR(1) and new keywords contextual.
 //! It also bounds the depth of the tree, so that later phases may recurse.
 
+use std::sync::LazyLock;
+
 use logos::Logos;
 
 use crate::SyntaxError;
@@ -34,6 +36,18 @@ const CONTEXTUAL: &[&str] = &[
 const ITEMS: &[&str] = &["Analysis", "Hint", "Option", "Pass", "Property", "Test", "type"];
 const DECLARATIONS: &[&str] = &["Attr", "Dialect", "Enum", "Op", "Type"];
 const ANGLED: &[&str] = &["Attr", "List", "Map", "Op", "Value", "ValueRange", "attr", "op", "type"];
+
+/// A quick no for most words: does one of the lists have a word of this length and first letter?
+fn may_be_listed(word: &str) -> bool {
+    static LENGTHS: LazyLock<[u64; 256]> = LazyLock::new(|| {
+        let mut lengths = [0; 256];
+        for known in [RESERVED, CONTEXTUAL, ANGLED].concat() {
+            lengths[usize::from(known.as_bytes()[0])] |= 1 << known.len();
+        }
+        lengths
+    });
+    LENGTHS[usize::from(word.as_bytes()[0])] >> word.len().min(63) & 1 == 1
+}
 
 /// The tokens that the parser sees. Comments are the gaps between them.
 pub fn tokenize(file: u32, text: &str) -> Result<Vec<Located<'_>>, SyntaxError> {
@@ -140,14 +154,13 @@ impl<'t> Refiner<'t> {
 
     fn word(&mut self, word: &'t str, next: Option<Token<'t>>) -> Token<'t> {
         use Token::*;
-        let among = |words: &[&'static str]| {
-            let first = word.as_bytes()[0];
-            words.iter().copied().find(|&known| known.as_bytes()[0] == first && known == word)
-        };
+        let outer = self.outer.is_empty();
+        if !outer && !may_be_listed(word) {
+            return Word(word);
+        }
+        let among = |words: &[&'static str]| words.iter().copied().find(|&known| known == word);
         let previous = self.previous();
-        if self.outer.is_empty()
-            && matches!(previous, None | Some(Semicolon | BraceClose | String(_) | Int(_)))
-        {
+        if outer && matches!(previous, None | Some(Semicolon | BraceClose | String(_) | Int(_))) {
             let item = among(DECLARATIONS).map(Declare).or(among(ITEMS).map(Keyword));
             let item = item.filter(|_| matches!(next, Some(Word(_) | String(_) | BraceOpen)));
             self.in_clauses = matches!(item, Some(Declare(_) | Keyword("Hint" | "Pass" | "Test")));
@@ -229,7 +242,7 @@ impl<'t> Refiner<'t> {
             Word(_) | Int(_) | Float(_) | String(_) => {}
             _ => self.level.run += 1,
         }
-        if token == AngleClose && matches!(self.previous(), Some(String(_))) {
+        if matches!(token, AngleClose) && matches!(self.previous(), Some(String(_))) {
             self.after_op_head = false;
         }
         self.tokens.push((start, token, end));

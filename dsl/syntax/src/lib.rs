@@ -67,6 +67,10 @@ pub fn parse_signature(file: u32, text: &str) -> Result<ast::Function, SyntaxErr
     }
 }
 
+fn unboxed<T>(items: impl IntoIterator<Item = Box<T>>) -> Vec<T> {
+    items.into_iter().map(|item| *item).collect()
+}
+
 fn run<'t>(
     file: u32,
     text: &'t str,

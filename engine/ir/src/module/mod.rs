@@ -7,14 +7,15 @@ mod edit;
 mod journal;
 mod links;
 mod signature;
+mod strings;
 mod walk;
 
 use std::num::NonZeroU32;
 use std::ops::Range;
 use std::sync::OnceLock;
 
-use rustc_hash::{FxBuildHasher, FxHashMap};
-use string_interner::{StringInterner, backend::StringBackend, symbol::SymbolU32};
+use rustc_hash::FxHashMap;
+use string_interner::symbol::SymbolU32;
 
 pub use edit::{InsertPoint, Mapping, OpState};
 pub use journal::{Change, Checkpoint};
@@ -182,7 +183,7 @@ pub struct Module {
     results: Vec<Value>,
     pub(crate) argument_locs: FxHashMap<Value, Loc>,
     /// Names of values and blocks, and the text of locations.
-    pub(crate) strings: StringInterner<StringBackend<SymbolU32>, FxBuildHasher>,
+    pub(crate) strings: strings::Strings,
     infos: FxHashMap<Symbol, &'static OpInfo>,
     pub(crate) root: Op,
     registry: Registry,
@@ -209,7 +210,7 @@ impl Module {
             links: Vec::new(),
             results: Vec::new(),
             argument_locs: FxHashMap::default(),
-            strings: StringInterner::new(),
+            strings: strings::Strings::new(),
             infos: FxHashMap::default(),
             root: Op::from_index(0),
             registry: registry.clone(),

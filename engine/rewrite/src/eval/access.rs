@@ -101,8 +101,19 @@ fn tail(all: &[Value], segments: Option<Attr>, index: usize) -> Option<&[Value]>
     all.get(start..)?.get(..*sizes.get(index)? as usize)
 }
 
-#[inline]
+#[inline(always)]
 pub(crate) fn is(module: &Module, subject: &Val, classes: &Classes) -> bool {
+    match *subject {
+        Val::Op(op) if classes.traits.is_empty() => {
+            let name = module.name(op);
+            classes.names.iter().any(|&wanted| wanted == name)
+        }
+        _ => is_of_class(module, subject, classes),
+    }
+}
+
+#[inline(never)]
+fn is_of_class(module: &Module, subject: &Val, classes: &Classes) -> bool {
     let named = |name: Option<Symbol>, kind: &str| match name {
         Some(name) => classes.names.contains(&name),
         None => classes.names.iter().any(|name| *name == kind),

@@ -3,6 +3,8 @@
 //! A fact that is asked for while it is being worked out gives its present guess. When a guess
 //! changes, all that read it are worked out again.
 
+use std::ops::Range;
+
 use rewarp_dsl::code::{Expr, FunctionId};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -21,7 +23,8 @@ const FACTS_PER_OP: usize = 4;
 pub(super) struct Analyses {
     /// The module's, when the facts were found.
     version: u64,
-    index: FxHashMap<(FunctionId, Arguments), usize>,
+    /// By the arguments, and then the function as one more.
+    index: FxHashMap<Arguments, usize>,
     facts: Vec<Fact>,
     /// The fact that is being worked out.
     reader: Option<usize>,
@@ -45,7 +48,10 @@ impl Analyses {
 
     fn forget(&mut self) {
         // Clearing takes as long as the table is large, so one deep query would slow all later ones.
+        let room = self.facts.len();
         *self = Analyses { version: self.version, ..Analyses::default() };
+        self.index.reserve(room);
+        self.facts.reserve(room);
     }
 
     fn unsettle_readers(&mut self, changed: usize) {
@@ -66,14 +72,14 @@ impl Machine<'_> {
         initial: &Expr,
         start: usize,
     ) -> Eval<Val> {
-        let arguments: Arguments = self.stack.drain(start..).collect();
         if std::mem::replace(&mut self.analyses.version, self.module.version())
             != self.module.version()
         {
             self.analyses.forget();
         }
-        let key = (function, arguments);
-        let id = match self.analyses.index.get(&key) {
+        self.stack.push(function.into());
+        let key = start..self.stack.len();
+        let id = match self.analyses.index.get(&self.stack[key.clone()]) {
             Some(&id) => id,
             None => {
                 let value = self.eval(initial)?;
@@ -83,7 +89,11 @@ impl Machine<'_> {
                     in_progress: false,
                     readers: SmallVec::new(),
                 });
-                *self.analyses.index.entry(key.clone()).or_insert(self.analyses.facts.len() - 1)
+                *self
+                    .analyses
+                    .index
+                    .entry(self.stack[key.clone()].iter().cloned().collect())
+                    .or_insert(self.analyses.facts.len() - 1)
             }
         };
         let reader = self.analyses.reader;
@@ -91,26 +101,27 @@ impl Machine<'_> {
             // A fact is in progress at most once, so only facts count as depth, not the calls between them.
             let depth = std::mem::replace(&mut self.depth, self.analyses.nesting / FACTS_PER_OP);
             self.analyses.nesting += 1;
-            let solved = self.solve(id, function, &key.1);
+            let solved = self.solve(id, function, start..key.end - 1);
             self.analyses.nesting -= 1;
             self.depth = depth;
             self.analyses.reader = reader;
             solved.inspect_err(|_| self.analyses.version = u64::MAX)?;
         }
+        self.pop_to(start);
         let fact = &mut self.analyses.facts[id];
         fact.readers.extend(reader);
         self.analyses.guesses += u64::from(reader.is_some());
         Ok(fact.value.clone())
     }
 
-    fn solve(&mut self, id: usize, function: FunctionId, arguments: &[Val]) -> Eval<()> {
+    fn solve(&mut self, id: usize, function: FunctionId, arguments: Range<usize>) -> Eval<()> {
         let function = &self.program.functions[function];
         self.analyses.facts[id].in_progress = true;
         for _ in 0..MAX_CHANGES {
             self.analyses.reader = Some(id);
             self.analyses.facts[id].stable = true;
             let start = self.stack.len();
-            self.stack.extend_from_slice(arguments);
+            self.stack.extend_from_within(arguments.clone());
             let value = self.run_body(function, start, &[])?;
             if value != self.analyses.facts[id].value {
                 self.analyses.facts[id].value = value;

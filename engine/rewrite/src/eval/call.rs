@@ -23,26 +23,42 @@ impl Machine<'_> {
         Ok(start)
     }
 
-    #[inline]
-    pub(super) fn call_builtin(&mut self, index: usize, arguments: &[Expr]) -> Eval<Val> {
+    #[inline(never)]
+    pub(super) fn call_builtin(
+        &mut self,
+        index: usize,
+        arguments: &[Expr],
+        call: &Expr,
+    ) -> Eval<Val> {
         let run = self.builtins[index].run;
-        match arguments {
-            [a] => {
-                let value = self.eval(a)?;
+        let result = match arguments {
+            [only] => {
+                let value = self.eval(only)?;
                 let result = run(self, std::slice::from_ref(&value));
                 value.discard();
                 result
             }
-            [a, b] => {
-                let values = [self.eval(a)?, self.eval(b)?];
-                run(self, &values)
-            }
-            _ => {
-                let values: Arguments =
-                    arguments.iter().map(|argument| self.eval(argument)).collect::<Eval<_>>()?;
-                run(self, &values)
-            }
+            _ => self.run_builtin(index, arguments),
+        };
+        match &result {
+            Ok(made) => self.charge(made),
+            Err(_) => return result.map_err(|stop| stop.at(call.span)),
         }
+        result
+    }
+
+    #[inline(never)]
+    fn run_builtin(&mut self, index: usize, arguments: &[Expr]) -> Eval<Val> {
+        let run = self.builtins[index].run;
+        if let [a, b] = arguments {
+            let values = [self.eval(a)?, self.eval(b)?];
+            return run(self, &values);
+        }
+        let mut values = Arguments::new();
+        for argument in arguments {
+            values.push(self.eval(argument)?);
+        }
+        run(self, &values)
     }
 
     /// Calls a function value.

@@ -23,12 +23,13 @@ impl Machine<'_> {
     pub(super) fn eval(&mut self, expr: &Expr) -> Eval<Val> {
         match &expr.kind {
             ExprKind::Slot(slot) => Ok(self.slot(*slot).clone()),
+            ExprKind::Builtin(index, arguments) => self.call_builtin(*index, arguments, expr),
             _ => self.common(expr).map_err(|stop| stop.at(expr.span)),
         }
     }
 
     /// The value of an expression that only names a variable or a part of one.
-    #[inline]
+    #[inline(always)]
     fn peek(&self, expr: &Expr) -> Option<&Val> {
         let variable = |expr: &Expr| match &expr.kind {
             ExprKind::Slot(slot) => Some(self.slot(*slot)),
@@ -57,7 +58,18 @@ impl Machine<'_> {
         Ok(seen)
     }
 
+    #[inline(always)]
     pub(super) fn test(&mut self, condition: &Expr) -> Eval<bool> {
+        // Each arm of a `match` is one of these.
+        if let ExprKind::Is(subject, classes) = &condition.kind
+            && let ExprKind::Slot(slot) = subject.kind
+        {
+            return Ok(access::is(self.module, self.slot(slot), classes));
+        }
+        self.test_further(condition)
+    }
+
+    fn test_further(&mut self, condition: &Expr) -> Eval<bool> {
         match &condition.kind {
             ExprKind::Not(operand) => Ok(!self.test(operand)?),
             ExprKind::Binary(BinaryOp::And, left, right) => {
@@ -74,12 +86,21 @@ impl Machine<'_> {
             ExprKind::Is(subject, classes) => {
                 self.look(subject, |machine, subject| access::is(machine.module, subject, classes))
             }
+            ExprKind::Binary(BinaryOp::In, item, collection)
+                if let Some(Val::Map(_)) = self.peek(collection) =>
+            {
+                let item = self.eval(item)?;
+                self.look(collection, |_, map| {
+                    map.get::<&Map>().is_ok_and(|map| map.get(&item).is_some())
+                })
+            }
             _ => self
                 .look(condition, |_, value| value.get())?
                 .map_err(|stop| stop.at(condition.span)),
         }
     }
 
+    #[inline]
     pub(super) fn eval_all(&mut self, exprs: &[Expr]) -> Eval<Vec<Val>> {
         let mut values = Vec::with_capacity(exprs.len());
         for expr in exprs {
@@ -98,9 +119,7 @@ impl Machine<'_> {
                 let start = self.push_arguments(arguments)?;
                 self.invoke(*function, start, &[]).map_err(|stop| stop.called_from(expr.span))
             }
-            ExprKind::Builtin(index, arguments) => {
-                self.call_builtin(*index, arguments).inspect(|made| self.charge(made))
-            }
+            ExprKind::Builtin(index, arguments) => self.call_builtin(*index, arguments, expr),
             ExprKind::Element(tuple, index) => self.look(tuple, |_, tuple| {
                 tuple.get::<&[Val]>()?.get(*index).cloned().ok_or_else(missing)
             })?,
@@ -115,21 +134,41 @@ impl Machine<'_> {
                 value => Ok(value),
             },
             ExprKind::Binary(operator, left, right) => self.binary(*operator, left, right),
-            ExprKind::If(condition, then, otherwise) => {
-                let chosen = if self.test(condition)? { then } else { otherwise };
-                self.eval(chosen)
-            }
-            ExprKind::Let(slot, value, body) => {
-                let value = self.eval(value)?;
-                self.set(*slot, value);
-                self.eval(body)
-            }
+            ExprKind::If(..) | ExprKind::Let(..) => self.branch(expr),
+            ExprKind::List(parts) => self.list(parts),
             ExprKind::Required(value) => match self.eval(value)? {
                 Val::None => Err(self.absent(value)),
                 value => Ok(value),
             },
             _ => self.uncommon(expr),
         }
+    }
+
+    /// Follows a chain of `if`s and `let`s, such as a `match` becomes, to the value at its end.
+    #[inline(never)]
+    fn branch(&mut self, mut expr: &Expr) -> Eval<Val> {
+        loop {
+            expr = match &expr.kind {
+                ExprKind::If(condition, then, otherwise) => {
+                    if self.test(condition)? {
+                        then
+                    } else {
+                        otherwise
+                    }
+                }
+                ExprKind::Let(slot, value, body) => {
+                    let value = self.eval(value)?;
+                    self.set(*slot, value);
+                    body
+                }
+                _ => return self.eval(expr),
+            };
+        }
+    }
+
+    #[inline(never)]
+    fn list(&mut self, parts: &[Expr]) -> Eval<Val> {
+        Ok(Val::List(Rc::new(self.eval_all(parts)?)))
     }
 
     #[inline(never)]
@@ -157,6 +196,7 @@ impl Machine<'_> {
             | ExprKind::Binary(..)
             | ExprKind::If(..)
             | ExprKind::Let(..)
+            | ExprKind::List(_)
             | ExprKind::Required(_) => return self.common(expr),
             ExprKind::Option(index) => self.options[*index].clone(),
             ExprKind::Function(function, captured) => Val::Function(Rc::new(Closure {
@@ -168,7 +208,7 @@ impl Machine<'_> {
                 let start = self.push_arguments(arguments)?;
                 return self.invoke_value(&function, start).map_err(called);
             }
-            ExprKind::List(parts) => Val::List(Rc::new(self.eval_all(parts)?)),
+
             ExprKind::Map(entries) => return self.map_literal(entries),
             ExprKind::Comprehension(comprehension) => return self.comprehension(comprehension),
             ExprKind::Index(collection, index) => {
@@ -319,7 +359,7 @@ pub(super) struct Items {
 impl Iterator for Items {
     type Item = Val;
 
-    #[inline]
+    #[inline(always)]
     fn next(&mut self) -> Option<Val> {
         let position = self.positions.next()?;
         Some(self.list.as_ref().map_or(Val::Int(position), |list| list[position as usize].clone()))

@@ -110,7 +110,7 @@ impl Machine<'_> {
         Ok(holds)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn bind(&mut self, binding: &Binding, value: Val) -> Eval<()> {
         match binding {
             Binding::Slot(slot) => {
@@ -123,6 +123,7 @@ impl Machine<'_> {
         }
     }
 
+    #[inline(never)]
     fn take_apart(&mut self, parts: &[Binding], value: &Val) -> Eval<()> {
         let items: &[Val] = value.get()?;
         if items.len() != parts.len() {

@@ -286,6 +286,6 @@ impl Parser<'_> {
             plain += &self.text[cursor.start..cursor.end];
             cursor = self.lex(cursor.end);
         }
-        Ok(Loc(Some(self.module.strings.get_or_intern(plain))))
+        Ok(Loc(Some(self.module.strings.get_or_intern(&plain))))
     }
 }
