@@ -82,6 +82,19 @@ fn spellings_of_one_layout_are_one_type() {
 }
 
 #[test]
+fn a_field_that_triton_always_writes_is_filled_in() {
+    let parse = |fields| {
+        rewarp_ir::Attr::parse(
+            &format!("#ttg.nvidia_mma<{{{fields}, warpsPerCTA = [4, 1]}}>"),
+            &builtin::registry(),
+        )
+        .unwrap()
+    };
+    assert_eq!(parse("versionMajor = 2"), parse("versionMajor = 2, versionMinor = 0"));
+    assert!(parse("versionMajor = 2").to_string().contains("versionMinor = 0"));
+}
+
+#[test]
 fn dumps_are_cut_at_their_headers() {
     let dump = "// -----// IR Dump Before A //----- //\nmodule {\n}\n\n// -----\n\
                 // -----// IR Dump Before B //----- //\r\nmodule {\n}\n";

@@ -108,6 +108,7 @@ impl Declarer<'_> {
             name: symbol(name),
             fields: fields.collect::<Declared<_>>()?,
             style: ParamStyle::Positional,
+            always: Vec::new(),
             alias: None,
             origin: self.origin(name, declaration),
         };
@@ -118,6 +119,10 @@ impl Declarer<'_> {
                     spec.alias = Some(stem.into())
                 }
                 ("alias", _) => return self.fail(term.span, "an alias is one word in ASCII"),
+                ("always", field) if spec.field(field).is_some() => spec.always.push(field.into()),
+                ("always", field) => {
+                    return self.fail(term.span, format!("there is no field `{field}`"));
+                }
                 ("style", "braced") => spec.style = ParamStyle::Braced,
                 ("style", "named") => spec.style = ParamStyle::Named,
                 ("style", "positional") => spec.style = ParamStyle::Positional,
@@ -129,7 +134,7 @@ impl Declarer<'_> {
                         &["braced", "named", "positional"],
                     ));
                 }
-                _ => return Err(self.unknown_clause(clause, &["alias", "style"])),
+                _ => return Err(self.unknown_clause(clause, &["alias", "always", "style"])),
             }
         }
         Ok(spec)

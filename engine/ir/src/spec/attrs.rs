@@ -257,6 +257,8 @@ pub struct AttrSpec {
     /// In the order in which they are written.
     pub fields: Vec<AttrField>,
     pub style: ParamStyle,
+    /// The fields that are written even at their default.
+    pub always: Vec<Symbol>,
     /// The stem of the aliases that the printer makes for it: `blocked` gives `#blocked`, `#blocked1`, ...
     pub alias: Option<Symbol>,
     pub origin: Origin,
@@ -318,7 +320,9 @@ impl AttrSpec {
             };
             fields.push((field, field.kind.coerce(value).ok_or_else(wrong)?));
         }
-        let is_default = |entry: &(&AttrField, Attr)| entry.0.default == Some(entry.1);
+        let is_default = |entry: &(&AttrField, Attr)| {
+            entry.0.default == Some(entry.1) && !self.always.contains(&entry.0.name)
+        };
         if self.style == ParamStyle::Positional {
             while fields.pop_if(|last| is_default(last)).is_some() {}
             return Ok(fields.into_iter().map(|entry| Param::positional(entry.1)).collect());
