@@ -10,44 +10,56 @@ use std::time::Instant;
 
 use serde_json::json;
 
-const KEYSTROKES: usize = 100;
+use client::Client;
+
+const KEYSTROKES: usize = 50;
 const URI: &str = "untitled:pack.rw";
 
 fn main() {
     let program = std::env::var("REWARP").unwrap_or(env!("CARGO_BIN_EXE_rewarp").to_owned());
-    let mut packs = rewarp::builtin::paths();
-    packs.retain(|path| !path.starts_with("dialects/"));
-    let mut sources = Vec::from_iter(packs.iter().filter_map(|path| rewarp::builtin::file(path)));
-    sources.sort_by_key(|source| std::cmp::Reverse(source.text().len()));
-    println!("{:<32} lines   first  diagnostics  completion  (ms: median, 95th percentile)", "");
-    for source in &sources[..3] {
-        let mut client = client::Client::start(&program);
+    println!("Milliseconds: the median on the clock, and the server's mean CPU time.");
+    println!("{:<28} lines   diagnostics    completion", "");
+    let is_pack = |path: &&String| {
+        path.matches('/').count() == 1
+            && !path.starts_with("dialects/")
+            && !path.starts_with("lib/")
+    };
+    for path in rewarp::builtin::paths().iter().filter(is_pack) {
+        let source = rewarp::builtin::file(path).expect("it was listed");
         let (text, lines) = (source.text(), source.text().lines().count());
-        let first = milliseconds(|| assert!(client.open(URI, text).is_empty()));
-        let typed =
-            |count: usize| format!("{text}fn typed(value: Value) => value.{}", "x".repeat(count));
-        let diagnostics =
-            spread(|count| assert!(!client.change(URI, &(typed(count + 1) + ";")).is_empty()));
-        client.change(URI, &typed(0));
-        let cursor =
-            json!({"textDocument": {"uri": URI}, "position": {"line": lines, "character": 99}});
-        let completion = spread(|_| {
-            assert!(
-                client.request("textDocument/completion", cursor.clone())["result"][0].is_object()
-            )
+        let mut client = Client::start(&program);
+        client.open(URI, text);
+        let typed = |word: &str| format!("{text}fn typed(value: Value) => value.{word}");
+        let diagnostics = measure(&mut client, |client, count| {
+            assert!(!client.change(URI, &typed(&format!("x{count};"))).is_empty());
         });
-        println!("{:<32} {lines:5} {first:7.1}  {diagnostics}  {completion}", source.name());
+        client.change(URI, &typed(""));
+        let position = json!({"line": lines, "character": 99});
+        let cursor = json!({"textDocument": {"uri": URI}, "position": position});
+        let completion = measure(&mut client, |client, _| {
+            let answer = client.request("textDocument/completion", cursor.clone());
+            assert!(answer["result"][0].is_object());
+        });
+        println!("{path:<28} {lines:5} {diagnostics} {completion}");
     }
 }
 
-fn milliseconds(work: impl FnOnce()) -> f64 {
-    let start = Instant::now();
-    work();
-    start.elapsed().as_secs_f64() * 1e3
+fn measure(client: &mut Client, mut keystroke: impl FnMut(&mut Client, usize)) -> String {
+    let cpu_before = cpu_milliseconds(client);
+    let timed = |count| {
+        let start = Instant::now();
+        keystroke(client, count);
+        start.elapsed()
+    };
+    let mut times = Vec::from_iter((0..KEYSTROKES).map(timed));
+    times.sort();
+    let cpu = (cpu_milliseconds(client) - cpu_before) / KEYSTROKES as f64;
+    format!("{:6.1} {cpu:6.1}", times[KEYSTROKES / 2].as_secs_f64() * 1e3)
 }
 
-fn spread(mut work: impl FnMut(usize)) -> String {
-    let mut times = Vec::from_iter((0..KEYSTROKES).map(|count| milliseconds(|| work(count))));
-    times.sort_by(f64::total_cmp);
-    format!("{:5.1} {:5.1}", times[KEYSTROKES / 2], times[KEYSTROKES * 95 / 100])
+/// That of the thread that answers, which a busy machine does not inflate. NaN except on Linux.
+fn cpu_milliseconds(client: &Client) -> f64 {
+    let statistics = std::fs::read_to_string(format!("/proc/{}/schedstat", client.server.id()));
+    let nanoseconds = statistics.ok().and_then(|text| text.split(' ').next()?.parse().ok());
+    nanoseconds.unwrap_or(f64::NAN) / 1e6
 }

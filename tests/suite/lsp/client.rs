@@ -7,7 +7,7 @@ use lsp_server::{Message, Notification, Request, RequestId};
 use serde_json::{Value, json};
 
 pub struct Client {
-    server: Child,
+    pub server: Child,
     output: BufReader<ChildStdout>,
     /// Numbers both requests and versions of documents.
     counter: i32,
