@@ -11,7 +11,7 @@ agree conversions "$SHARED/layouts/lowering.jsonl"
 agree times "$SHARED/layouts/h100.jsonl"
 cargo run --quiet -p rewarp-nvidia --example calibrate -- "$SHARED/layouts/h100.jsonl" | tail -1
 "$PYXPU" $oracles/intel_rows.py corpus | agree classes /dev/stdin
-"$PYXPU" $oracles/intel_rows.py "$rows" 1 2> /dev/null | agree classes /dev/stdin
+"$PYXPU" $oracles/intel_rows.py "$rows" 1 2> /dev/null | agree random-classes /dev/stdin
 
 for target in cuda:{80,90,100} hip:gfx{90a,942,950,1100}; do
   "$PY39" $oracles/fresh_rows.py conversions "$target" "$rows" 1

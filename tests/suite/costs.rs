@@ -91,6 +91,24 @@ fn layout_refuses_what_cannot_be_converted() {
             "`threadsPerWarp` must hold powers of two",
         ),
         (tensor("32x32", "#blocked"), "#blocked"),
+        (
+            tensor("2", "#ttg.linear<{register = [[1], [4]], lane = [], warp = [], block = []}>"),
+            "in no thread",
+        ),
+        (
+            tensor(
+                "32x32",
+                "#ttg.nvidia_mma<{versionMajor = 2, warpsPerCTA = [4, 1], instrShape = [8, 16]}>",
+            ),
+            "not [8, 16]",
+        ),
+        (
+            tensor(
+                "64x4",
+                "#ttg.amd_mfma<{version = 3, warpsPerCTA = [1, 1], instrShape = [64, 4, 64], isTransposed = false}>",
+            ),
+            "must be transposed",
+        ),
         ("tensor<32x32xf32>".to_owned(), "is not a tensor with a layout"),
     ];
     for (to, why) in refusals {

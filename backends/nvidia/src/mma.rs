@@ -37,6 +37,10 @@ impl Encoding for Mma {
         // Version 3 lists M, N and K; version 2 the tile's size along each dimension.
         let instruction = fields.sizes("instrShape", if version == 3 { 3 } else { rank })?;
         let (m, n) = (rank - 2, rank - 1);
+        require!(
+            version == 3 || matches!(instruction[m..], [16 | 8, 8]),
+            "MMA version 2 has instructions of 16x8 and 8x8, not {instruction:?}"
+        );
         let mut tile = Tile::new(rank);
         match operand {
             None => fragment(&mut tile, 2, (m, instruction[m]), (n, instruction[n])),

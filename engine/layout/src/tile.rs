@@ -95,6 +95,11 @@ impl Tile {
         self
     }
 
+    /// The shape that the pattern covers so far.
+    pub(crate) fn span(&self) -> Result<Shape> {
+        Shape::new(&Vec::from_iter(self.extent.iter().map(|&bits| 1 << bits.min(62))))
+    }
+
     pub(crate) fn into_bases(mut self, level: Level) -> Vec<PerDim> {
         std::mem::take(&mut self.levels[level as usize])
     }

@@ -19,7 +19,7 @@ import random_dots
 
 SHARED = Path(os.environ["SHARED"])
 sys.path.append(str(SHARED / "tools"))
-import triton_oracle as oracle  # type: ignore[import-not-found]  # noqa: E402
+import triton_oracle as oracle  # type: ignore[import-not-found]
 
 CORPUS = SHARED / "corpus/triton/3.9"
 SEPARATOR = "\n// -----\n"
@@ -27,7 +27,8 @@ Verdicts = Iterator[tuple[str, bool]]
 
 
 def rewrite(text: str, *flags: str, rules: str = "amd/matmul") -> str:
-    done = subprocess.run([os.environ["REWARP"], "opt", "--rules", rules, *flags], input=text, capture_output=True, text=True)
+    command = [os.environ["REWARP"], "opt", "--rules", rules, *flags]
+    done = subprocess.run(command, input=text, capture_output=True, text=True, check=False)
     if done.returncode:
         sys.exit(done.stderr)
     return done.stdout
@@ -87,7 +88,7 @@ def upstream() -> Verdicts:
     """Runs each RUN line of Triton's own tests through FileCheck, without the chunks that hold a scaled dot."""
     for path in sorted((SHARED / "corpus/upstream/triton/amd").glob("*.mlir")):
         head, *named = re.split(r"^//--- (\w+)\.mlir\n", path.read_text(), flags=re.MULTILINE)
-        parts = dict(zip(named[::2], named[1::2]))
+        parts = dict(zip(named[::2], named[1::2], strict=False))
         for run in re.findall(r"RUN: triton-opt (.*)", head):
             text = parts["common"] + parts[re.findall(r"run-(\w+)", run)[0]] if parts else head
             settings = dict(re.findall(r"([\w-]+)=(\w+)", run))
@@ -120,7 +121,7 @@ def random(count: str) -> Verdicts:
         theirs, _ = oracle.isolated(lambda: accelerated(text, arch, size, kpack), 60)  # noqa: B023
         if theirs is not None:
             ours = dots(reprinted(rewrite(text, *options(arch, size, kpack))))
-            differing = [pair for pair in zip(dots(theirs), ours) if pair[0] != pair[1]]
+            differing = [pair for pair in zip(dots(theirs), ours, strict=True) if pair[0] != pair[1]]
             yield f"seed {seed}, {options(arch, size, kpack)}: {differing[:1]}", dots(theirs) == ours
 
 

@@ -65,7 +65,7 @@ class Function:
         inits = [self.operand(pool, shape[-2], shape[-1], 2) for shape in shapes]
         name = f"%l{len(self.lines)}"
         carried = [Tensor(f"{name}_{i}", init.shape, init.element) for i, init in enumerate(inits)]
-        pairs = ", ".join(f"{inner.name} = {init.name}" for inner, init in zip(carried, inits))
+        pairs = ", ".join(f"{inner.name} = {init.name}" for inner, init in zip(carried, inits, strict=False))
         types = ", ".join(init.type for init in inits)
         self.lines.append(f"{name}:{len(inits)} = scf.for {name}_i = %n to %n step %n iter_args({pairs}) -> ({types}) : i32 {{")
         inner = self.block(pool + carried * 2, loops=False)[len(pool) :]

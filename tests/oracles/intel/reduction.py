@@ -15,7 +15,7 @@ from random import Random
 
 SHARED = Path(os.environ["SHARED"])
 sys.path.append(str(SHARED / "tools"))
-import xpu_oracle as oracle  # type: ignore[import-not-found]  # noqa: E402
+import xpu_oracle as oracle  # type: ignore[import-not-found]
 
 COMPARED = ("block_writes", "shuffles", "barriers")
 

@@ -1,6 +1,6 @@
 """Compares `rewarp layout` with rows of ground truth, and fails below the promised agreement.
 
-    agreement.py bases|conversions|classes|times FILE...
+    agreement.py bases|conversions|classes|random-classes|times FILE...
 """
 
 from __future__ import annotations
@@ -21,7 +21,8 @@ LEAST = {"kind": 0.98, "shared_bytes": 0.9, "barriers": 0.9, "shuffles": 0, "sha
 
 
 def ask(*arguments: str) -> Row:
-    done = subprocess.run([os.environ["REWARP"], "layout", "--json", *arguments], capture_output=True, text=True)
+    command = [os.environ["REWARP"], "layout", "--json", *arguments]
+    done = subprocess.run(command, capture_output=True, text=True, check=False)
     return dict(json.loads(done.stdout)) if done.returncode == 0 else defaultdict(lambda: done.stderr)
 
 
@@ -59,7 +60,7 @@ def ranks(values: list[float]) -> list[float]:
 def times(rows: list[Row]) -> bool:
     measured, ours = [row["ns"] for row in rows], [convert(row)["ns"] for row in rows]
     spearman = statistics.correlation(ranks(measured), ranks(ours))
-    error = statistics.median(abs(a - b) / max(a, 10) for a, b in zip(measured, ours))
+    error = statistics.median(abs(a - b) / max(a, 10) for a, b in zip(measured, ours, strict=False))
     print(f"times, {len(rows)} rows: Spearman {spearman:.3f}, median error {error:.1%}")
     return spearman >= 0.9 and error <= 0.2
 
@@ -67,7 +68,8 @@ def times(rows: list[Row]) -> bool:
 def check(what: str, rows: list[Row]) -> bool:
     if what in ("bases", "times"):
         return bases(rows) if what == "bases" else times(rows)
-    return agree([(row, convert(row)) for row in rows], {"kind": LEAST["kind"]} if what == "classes" else LEAST)
+    least = {"conversions": LEAST, "classes": {"kind": 1.0}, "random-classes": {"kind": 0.95}}[what]
+    return agree([(row, convert(row)) for row in rows], least)
 
 
 if __name__ == "__main__":

@@ -15,7 +15,7 @@ from pathlib import Path
 from random import Random
 
 sys.path.append(os.path.join(os.environ["SHARED"], "tools"))
-import triton_oracle as oracle  # type: ignore[import-not-found]  # noqa: E402
+import triton_oracle as oracle  # type: ignore[import-not-found]
 
 
 def changed(rng: Random, module: str) -> str:

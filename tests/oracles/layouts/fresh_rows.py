@@ -19,8 +19,8 @@ from typing import Any
 import draw
 
 sys.path.append(os.path.join(os.environ["SHARED"], "tools"))
-import triton_oracle as oracle  # type: ignore[import-not-found]  # noqa: E402
-from triton._C.libtriton import gluon_ir  # type: ignore[import-not-found]  # noqa: E402
+import triton_oracle as oracle  # type: ignore[import-not-found]
+from triton._C.libtriton import gluon_ir  # type: ignore[import-not-found]
 
 Row = dict[str, Any]
 COUNTED = {
@@ -49,7 +49,7 @@ def bases(machine: draw.Machine, tensor: str) -> Row:
     layout = builder.get_gluon_layout_from_tensor(module.get_function("f").args(0))
     linear = builder.to_linear_layout(layout._to_ir(builder), split(tensor)[0])
     levels = linear.reg_bases, linear.lane_bases, linear.warp_bases, linear.block_bases
-    return {"type": tensor, **dict(zip(("register", "lane", "warp", "block"), levels))}
+    return {"type": tensor, **dict(zip(("register", "lane", "warp", "block"), levels, strict=False))}
 
 
 def registers(machine: draw.Machine, tensor: str) -> str:

@@ -17,7 +17,7 @@ import draw
 
 SHARED = Path(os.environ["SHARED"])
 sys.path.append(str(SHARED / "tools"))
-import xpu_oracle as oracle  # type: ignore[import-not-found]  # noqa: E402
+import xpu_oracle as oracle  # type: ignore[import-not-found]
 
 Case = tuple[int, str, str]
 

@@ -12,10 +12,10 @@ from pathlib import Path
 
 SHARED = Path(os.environ["SHARED"])
 sys.path.append(str(SHARED / "tools"))
-import triton_oracle as oracle  # type: ignore[import-not-found]  # noqa: E402
+import triton_oracle as oracle  # type: ignore[import-not-found]
 
 # The share of kernels that must be within a tenth of Triton's count.
-LEAST = {"shared_bytes": 0.85, "global_accesses": 0.75}
+LEAST = {"shared_bytes": 0.95, "global_accesses": 0.75}
 
 
 def counts(path: str) -> dict[str, int]:

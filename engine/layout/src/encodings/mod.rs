@@ -139,7 +139,11 @@ impl Layouts {
                     bases.iter().position(|(level, at)| *level == Level::Register && at[dim] != 0)
                 };
                 order.sort_by_key(|&dim| moves(dim).unwrap_or(usize::MAX));
-                Tile::new(rank).repeating(&order).trimmed().arrange(&bases).fit(shape, &[])
+                let mut tile = Tile::new(rank);
+                tile.repeating(&order).trimmed().arrange(&bases);
+                // The bases must leave no gaps in their own span, even where the tensor is smaller.
+                tile.clone().fit(&tile.span()?, &[])?;
+                tile.fit(shape, &[])
             }
             Some(OPERAND) => {
                 let index = fields.number("opIdx")? as usize;
