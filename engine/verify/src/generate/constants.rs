@@ -81,7 +81,7 @@ impl Palette<'_> {
         let earlier = self.tape.choose(&self.numbers).and_then(Attr::as_float);
         let mentioned = self.tape.choose(&self.words.floats);
         let near = |x: f64| [x, x, x, x, x, -x, -x, 1.0 / x][variant];
-        let exponents = 1i64 << (kind.width() - kind.mantissa_bits()).clamp(2, 12) - 2;
+        let exponents = 1i64 << ((kind.width() - kind.mantissa_bits()).clamp(2, 12) - 2);
         match (choice, earlier, mentioned) {
             (0..3, _, Some(mentioned)) => near(mentioned),
             (3 | 4, Some(earlier), _) => near(earlier),

@@ -135,7 +135,7 @@ impl Emitter<'_> {
         self.hoist(builder, id)?;
         match node.previous {
             Some(previous) => drop(self.node(builder, previous)?),
-            None if self.sketch.nodes.len() > 1 && !builder.is_plain => builder.disturb(),
+            None if self.sketch.nodes.len() > 1 && !builder.is_plain => drop(builder.disturb()),
             None => {}
         }
         let mut state = self.state(builder, id)?;

@@ -235,15 +235,13 @@ impl Builder<'_> {
     }
 
     /// Between two ops of a pattern, may write to memory that they could read, or add another op.
-    pub(super) fn disturb(&mut self) {
-        if self.is_in_formula() {
-            return;
-        }
+    pub(super) fn disturb(&mut self) -> Option<()> {
+        ensure(!self.is_in_formula())?;
         // What it adds is not disturbed in turn.
         let is_plain = std::mem::replace(&mut self.is_plain, true);
-        let memory: Vec<_> =
-            self.visible().into_iter().filter(|&value| is_memory(self.module.ty(value))).collect();
-        match (self.palette.tape.below(8), self.palette.tape.recent(&memory)) {
+        let mut memory = self.visible();
+        memory.retain(|&value| is_memory(self.module.ty(value)));
+        let added = match (self.palette.tape.below(8), self.palette.tape.recent(&memory)) {
             (4.., Some(memory)) => {
                 let (name, group) = match self.module.ty(memory).dialect_name().map(Symbol::as_str)
                 {
@@ -259,12 +257,13 @@ impl Builder<'_> {
                         0,
                     ),
                 };
-                self.apply(Symbol::new(name), memory, Some(group));
+                self.apply(Symbol::new(name), memory, Some(group))
             }
-            (3, _) if self.budget > 0 => drop(self.grow()),
-            _ => {}
-        }
+            (3, _) if self.budget > 0 => self.grow(),
+            _ => None,
+        };
         self.is_plain = is_plain;
+        added.map(drop)
     }
 
     /// Adds a loop or a branch, and goes on inside it.

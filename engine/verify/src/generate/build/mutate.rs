@@ -45,7 +45,7 @@ impl Builder<'_> {
             (2, |builder, op| builder.duplicate(op)),
             (1, |builder, op| builder.swap_operands(op)),
             (1, |builder, op| builder.advance(op)),
-            (1, |builder, _| Some(builder.disturb())),
+            (1, |builder, _| builder.disturb()),
             (2, |builder, op| builder.resize(op)),
             (1, |builder, op| builder.change_element(op)),
             (2, |builder, op| builder.change_layout(op)),
@@ -69,7 +69,8 @@ impl Builder<'_> {
             self.module.operands(op).get(index).filter(|_| self.palette.tape.one_in(2))
         {
             let new = self.realize_as(sketch, self.module.ty(old))?;
-            return Some(self.module.set_operand(op, index, new));
+            self.module.set_operand(op, index, new);
+            return Some(());
         }
         let free: Vec<_> =
             sketch.vars.roots().into_iter().filter(|&var| sketch.is_free(var)).collect();
@@ -86,12 +87,14 @@ impl Builder<'_> {
     fn redraw_attr(&mut self, op: Op) -> Option<()> {
         if self.module.has_trait(op, Trait::ConstantLike) {
             let value = self.palette.constant(self.module.attr(op, "value")?.ty()?, &Role::Any)?;
-            return Some(self.module.set_attr(op, "value", value));
+            self.module.set_attr(op, "value", value);
+            return Some(());
         }
         if let Some(maps) = self.module.indexing_maps(op) {
             let config =
                 self.palette.tiling(&reduced_loops(&maps, self.module.results(op).len()))?;
-            return Some(self.module.set_attr(op, "lowering_config", config));
+            self.module.set_attr(op, "lowering_config", config);
+            return Some(());
         }
         // Other attributes are tied to shapes, or to one another.
         let field = self.palette.tape.choose(&self.module.spec(op)?.attrs)?;
@@ -116,7 +119,8 @@ impl Builder<'_> {
         let index = self.palette.tape.below(self.module.operands(op).len());
         let value =
             self.supply(self.module.ty(*self.module.operands(op).get(index)?), &Role::Any)?;
-        Some(self.module.set_operand(op, index, value))
+        self.module.set_operand(op, index, value);
+        Some(())
     }
 
     /// Passes an operand through another op, or through another layout and back.
@@ -144,7 +148,8 @@ impl Builder<'_> {
             })?,
         };
         let new = self.convert(new, ty);
-        Some(self.module.set_operand(op, index, new))
+        self.module.set_operand(op, index, new);
+        Some(())
     }
 
     /// Puts another elementwise op with the same types in its place.
@@ -168,7 +173,8 @@ impl Builder<'_> {
         })?;
         let results = self.module.results(new).to_vec();
         self.anchor = new;
-        Some(self.module.replace_op(op, &results))
+        self.module.replace_op(op, &results);
+        Some(())
     }
 
     fn duplicate(&mut self, op: Op) -> Option<()> {
@@ -184,7 +190,8 @@ impl Builder<'_> {
         let [a, b] = [(); 2].map(|()| self.palette.tape.below(operands.len()));
         ensure(a != b && self.module.ty(operands[a]) == self.module.ty(operands[b]))?;
         operands.swap(a, b);
-        Some(self.module.set_operands(op, &operands))
+        self.module.set_operands(op, &operands);
+        Some(())
     }
 
     /// Swaps the op with the one before it.

@@ -1,15 +1,16 @@
 //! Runs a pattern backwards: where the matcher would look at the IR, this makes the IR so.
 
 mod guards;
+mod unify;
 
 use rewarp_dsl::Program;
 use rewarp_dsl::code::{Classes, Const};
 use rewarp_dsl::matcher::{Access, Select, Sink, StepKind, Test};
 use rewarp_dsl::program::Pattern;
-use rewarp_ir::{Attr, Symbol, Trait};
+use rewarp_ir::{Symbol, Trait};
 
 use super::catalog;
-use super::sketch::{List, ListId, NodeId, Role, Side, Sketch, Source, Var, Wish, ensure};
+use super::sketch::{ListId, NodeId, Side, Sketch, Source, Var, Wish, ensure};
 use super::tape::Tape;
 use super::vocabulary::Vocabulary;
 
@@ -85,22 +86,8 @@ pub(super) fn sketch(
     reader.finish()
 }
 
-fn attr_of(constant: Const) -> Option<Attr> {
-    match constant {
-        Const::Attr(attr) => Some(attr),
-        Const::Bool(value) => Some(Attr::bool(value)),
-        Const::Int(value) => Some(Attr::i64(value)),
-        Const::Float(value) => {
-            Some(Attr::float(value, rewarp_ir::Type::float(rewarp_ir::FloatKind::F64)))
-        }
-        Const::String(text) => Some(Attr::string(&text)),
-        Const::Type(ty) => Some(Attr::of_type(ty)),
-        Const::None => None,
-    }
-}
-
 impl Reader<'_> {
-    fn step(&mut self, step: &StepKind, slots: &mut Vec<Thing>) -> Option<()> {
+    fn step(&mut self, step: &StepKind, slots: &mut [Thing]) -> Option<()> {
         match step {
             StepKind::Read { from, access, to } => {
                 let found = self.read(&slots[*from].clone(), *access)?;
@@ -176,6 +163,11 @@ impl Reader<'_> {
         };
         let node = self.sketch.add_node(name, registry);
         self.ops[op].1 = Some(node);
+        self.tie(node, link).map(|()| node)
+    }
+
+    /// Makes `link` hold of the node.
+    fn tie(&mut self, node: NodeId, link: Link) -> Option<()> {
         match link {
             Link::Defines(var) => self.sketch.set_source(var, Source::Result(node))?,
             Link::Owns(_) if !self.sketch.nodes[node].bodies.is_empty() && !self.tape.one_in(4) => {
@@ -189,7 +181,7 @@ impl Reader<'_> {
             Link::Follows(previous) => self.sketch.nodes[node].previous = Some(previous),
             Link::None | Link::Uses(_) => {}
         }
-        Some(node)
+        Some(())
     }
 
     /// Puts `inner`, or the op that it is in, into a region of `outer`.
@@ -339,114 +331,6 @@ impl Reader<'_> {
             _ => self.require(thing),
         }
         Some(())
-    }
-
-    /// A list that stands for the values; unless it is a whole group, one of at least `least` items that is closed.
-    fn list(&mut self, groups: &[ListId], from: usize, least: usize) -> Option<ListId> {
-        if let ([only], 0) = (groups, from) {
-            return Some(*only);
-        }
-        self.sketch.fill(groups, from + least, self.tape)?;
-        let count = self.sketch.items(groups).len();
-        let items = self.sketch.fill_exactly(groups, count, self.tape)?;
-        Some(self.sketch.lists.add(List::of(items[from..].to_vec())))
-    }
-
-    fn lists(
-        &mut self,
-        (a, a_from): (&[ListId], usize),
-        (b, b_from): (&[ListId], usize),
-    ) -> Option<[ListId; 2]> {
-        let length = self
-            .sketch
-            .items(a)
-            .len()
-            .saturating_sub(a_from)
-            .max(self.sketch.items(b).len().saturating_sub(b_from));
-        Some([self.list(a, a_from, length)?, self.list(b, b_from, length)?])
-    }
-
-    fn unify(&mut self, a: &Thing, b: &Thing) -> Option<()> {
-        self.unify_in_order(a, b).or_else(|| self.unify_in_order(b, a)).unwrap_or(Some(()))
-    }
-
-    /// `None` if there is nothing to do for these kinds of things in this order.
-    fn unify_in_order(&mut self, a: &Thing, b: &Thing) -> Option<Option<()>> {
-        let mut wish = |var, wish| Some(Some(self.sketch.wish(var, wish)));
-        Some(match (a, b) {
-            (&Thing::Element(var), &Thing::Const(Const::Type(ty))) => {
-                return wish(var, Wish::Element(ty));
-            }
-            (&Thing::Rank(var), &Thing::Const(Const::Int(rank @ 0..8))) => {
-                return wish(var, Wish::Rank(rank as usize));
-            }
-            (&Thing::Value(a), &Thing::Value(b)) => self.sketch.same_value(a, b),
-            (&Thing::Type(a), &Thing::Type(b)) => self.sketch.same_type(a, b),
-            (&Thing::Type(var), &Thing::Const(Const::Type(ty))) => self.sketch.set_type(var, ty),
-            (&Thing::Encoding(var), &Thing::Const(Const::Attr(encoding))) => {
-                self.sketch.set_encoding(var, encoding)
-            }
-            (Thing::Values(a, i), Thing::Values(b, j)) => {
-                self.lists((a, *i), (b, *j)).and_then(|[a, b]| self.sketch.same_list(a, b))
-            }
-            (Thing::Types(a, i), Thing::Types(b, j)) => {
-                self.lists((a, *i), (b, *j)).and_then(|lists| self.sketch.same_types(&lists, 1))
-            }
-            (Thing::Values(groups, from), Thing::Tuple(parts)) => {
-                let items = self.sketch.fill_exactly(groups, from + parts.len(), self.tape)?;
-                items[*from..]
-                    .iter()
-                    .zip(parts)
-                    .try_for_each(|(&item, part)| self.unify(&Thing::Value(item), part))
-            }
-            // A plain number suits a constant of any type.
-            (&Thing::Attr(node, name), Thing::Const(Const::Int(_) | Const::Float(_)))
-                if name == "value" && self.sketch.nodes[node].has_trait(Trait::ConstantLike) =>
-            {
-                let kind = if matches!(b, Thing::Const(Const::Int(_))) { "int" } else { "float" };
-                self.number(kind, node).and_then(|number| self.unify(&number, b))
-            }
-            (&Thing::Attr(node, name), &Thing::Const(constant)) => {
-                self.sketch.set_attr(node, &name, attr_of(constant)?)
-            }
-            (&Thing::Attr(node, name), Thing::Tuple(parts)) => {
-                let part = |part: &Thing| {
-                    if let Thing::Const(constant) = part { attr_of(*constant) } else { None }
-                };
-                self.sketch.set_attr(
-                    node,
-                    &name,
-                    Attr::array(parts.iter().map(part).collect::<Option<Vec<_>>>()?),
-                )
-            }
-            (&Thing::Attr(a, a_name), &Thing::Attr(b, b_name)) => {
-                let places = [self.sketch.attr_place(a, a_name), self.sketch.attr_place(b, b_name)];
-                self.sketch.same_attr(places[0], places[1])
-            }
-            (&Thing::Number(node), &Thing::Const(number @ (Const::Int(_) | Const::Float(_)))) => {
-                let result = *self.sketch.ports(node).last()?;
-                self.sketch.vars[result].role = Role::Equal(number);
-                Some(())
-            }
-            (&Thing::Op(a), &Thing::Op(b)) => {
-                let (node, link) = (self.ops[a].1?, self.ops[b].0);
-                match (link, self.ops[b].1) {
-                    (_, Some(other)) => ensure(node == other),
-                    (Link::Ends(owner, region), None) => self.sketch.terminate(owner, region, node),
-                    (Link::Defines(var), None) => self.sketch.set_source(var, Source::Result(node)),
-                    (Link::Around(inner), None) => self.enclose(inner, node),
-                    (Link::Precedes(next), None) => {
-                        Some(self.sketch.nodes[next].previous = Some(node))
-                    }
-                    (Link::Follows(previous), None) => {
-                        Some(self.sketch.nodes[node].previous = Some(previous))
-                    }
-                    _ => Some(()),
-                }
-                .inspect(|()| self.ops[b].1 = Some(node))
-            }
-            _ => return None,
-        })
     }
 
     /// Ties up what the steps left loose.

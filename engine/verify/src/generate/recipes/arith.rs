@@ -18,7 +18,7 @@ pub(super) fn recipe(op: &str) -> Option<(Urgency, Recipe)> {
         "index_cast" | "index_castui" => cast_index,
         // Only the newest MLIR can write their flags in custom form.
         "isnan" | "isinf" | "isfinite" | "isnormal" => {
-            return Some((Urgency::Any, |fit| Some(fit.keep_defaults(fit.node))));
+            return Some((Urgency::Any, without_flags));
         }
         "select" => return Some((Urgency::Any, select)),
         _ => return None,
@@ -63,6 +63,11 @@ fn round(fit: &mut Fit) -> Option<()> {
         fit.set_attr("roundingmode", Attr::string(mode))?;
     }
     narrow(fit)
+}
+
+fn without_flags(fit: &mut Fit) -> Option<()> {
+    fit.keep_defaults(fit.node);
+    Some(())
 }
 
 fn cast_index(fit: &mut Fit) -> Option<()> {

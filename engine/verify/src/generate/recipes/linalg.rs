@@ -1,6 +1,6 @@
 //! Structured ops. Their indexing maps turn the extents of their loops into every operand's shape.
 
-use rewarp_ir::{AffineExpr, AffineMap, AffineOp, Attr, DYNAMIC, OpSpec, Type};
+use rewarp_ir::{AffineExpr, AffineMap, AffineOp, Attr, DYNAMIC, Formula, OpSpec, Type};
 
 use super::{Fit, Recipe, Urgency};
 use crate::generate::catalog;
@@ -42,113 +42,152 @@ impl Palette<'_> {
     }
 }
 
+/// The values of a structured op. One whose body is implied has no arguments and yields nothing here.
+struct Nest {
+    inputs: Vec<Var>,
+    outputs: Vec<Var>,
+    arguments: Vec<Var>,
+    yielded: Vec<Var>,
+}
+
 fn structured(fit: &mut Fit) -> Option<()> {
-    let spec = fit.sketch.nodes[fit.node].spec?;
-    let has_own_body = !spec.formula.as_ref()?.gives_body();
-    let (arguments, yielded) = if has_own_body || fit.sketch.nodes[fit.node].bodies[0].is_some() {
-        Some(fit.region(0, "linalg.yield")?)
-    } else {
-        None
-    }
-    .unzip();
-    let given = |fit: &Fit, list| fit.sketch.lists[list].items.len();
-    let is_generic = fit.name() == "linalg.generic";
-    let outputs = [fit.operands(1)?, fit.results()?];
-    let wanted = yielded
-        .as_ref()
-        .map_or(0, |yielded| given(fit, yielded[0]))
-        .max(1 + usize::from(is_generic && fit.palette.tape.one_in(8)));
-    fit.sketch.same_types(
-        &outputs,
-        if arguments.is_some_and(|list| given(fit, list) > 0) {
-            wanted.min(yielded.as_ref().map_or(1, |yielded| given(fit, yielded[0]).max(1)))
-        } else {
-            wanted
-        },
-    )?;
-    let outputs = fit.sketch.close(outputs[0], 0);
-    let listed: Option<Vec<_>> = fit
-        .attr("indexing_maps")
-        .and_then(|maps| maps.as_array()?.iter().map(|map| map.as_affine_map().cloned()).collect());
-    let total = listed
-        .as_ref()
-        .map(Vec::len)
-        .or(arguments.map(|list| given(fit, list)).filter(|&count| count > 0));
-    let usual = if is_generic {
-        fit.palette.tape.pick(&[1, 2, 1, 2, 3])
-    } else {
-        spec.formula.as_ref()?.inputs().max(1)
+    let (spec, is_generic) = (fit.sketch.nodes[fit.node].spec?, fit.name() == "linalg.generic");
+    let listed = fit.attr("indexing_maps").and_then(Attr::as_array);
+    let nest = fit.nest(spec.formula.as_ref()?, listed.map(<[_]>::len))?;
+    let operands = [&nest.inputs[..], &nest.outputs].concat();
+    let maps = match listed {
+        Some(maps) => maps.iter().map(|map| map.as_affine_map().cloned()).collect::<Option<_>>()?,
+        None if is_generic => fit.draw_maps(&nest.inputs, &nest.outputs)?,
+        None => fit.implied_maps(spec, &operands, nest.inputs.len())?,
     };
-    let inputs = fit.sketch.close(
-        fit.operands(0)?,
-        total.map_or(Some(usual), |total| total.checked_sub(outputs.len()))?,
-    );
-    let operands = [&inputs[..], &outputs].concat();
-    let mut maps = match listed {
-        Some(maps) => maps,
-        None if is_generic => fit.draw_maps(&inputs, &outputs)?,
-        None => fit.implied_maps(spec, &operands, inputs.len())?,
-    };
-    ensure(maps.len() == operands.len() && !outputs.is_empty())?;
-    let reduced = reduced_loops(&maps, outputs.len());
-    let shapes = fit.shapes(&maps, &operands)?;
-    let takes_scalars = is_generic || fit.name() == "linalg.fill";
-    let is_scalar = |at: usize| {
-        takes_scalars
-            && at < inputs.len()
-            && shapes[at].is_empty()
-            && fit.sketch.ty(operands[at]).is_none_or(|ty| !ty.is_tensor())
-    };
-    let mut parts: Vec<_> = (0..operands.len())
-        .map(|at| (operands[at], Some(&shapes[at][..]).filter(|_| !is_scalar(at))))
-        .collect();
-    let arguments =
-        arguments.map_or(Some(Vec::new()), |list| fit.sketch.exactly(list, operands.len()))?;
-    let yielded =
-        yielded.map_or(Some(Vec::new()), |lists| fit.sketch.exactly(lists[0], outputs.len()))?;
-    parts.extend(arguments.iter().chain(&yielded).map(|&var| (var, None)));
-    let element = fit.common_element(&parts, |ty| {
-        ty.bit_width() >= Some(8) && (has_own_body || !ty.is_index())
-    })?;
-    let is_reduction = reduced.contains(&true);
-    for (at, &output) in outputs.iter().enumerate() {
-        let dynamic = maps[inputs.len() + at]
-            .results
-            .iter()
-            .zip(&shapes[inputs.len() + at])
-            .filter(|dim| *dim.1 == DYNAMIC);
-        let source = |(index, _)| {
-            inputs.iter().zip(&maps).find_map(|(&input, map)| {
-                Some((input, map.results.iter().position(|other| other == index)?))
-            })
-        };
-        let is_read = is_reduction || fit.palette.tape.one_in(6);
-        fit.sketch.suggest(
-            output,
-            Role::Destination { sizes: dynamic.filter_map(source).collect(), is_read },
-        );
-        if let Some(&result) = yielded.get(at).filter(|&&result| fit.sketch.is_free(result)) {
-            let carried = Some(arguments[inputs.len() + at]).filter(|_| is_read);
-            fit.formula(result, &arguments[..inputs.len()], carried, (element, reduced.len()))?;
-        }
-    }
-    if let Some(tiling) = fit.palette.tiling(&reduced).filter(|_| {
-        fit.sketch.needs_attr(fit.node, "lowering_config") || fit.palette.tape.one_in(3)
-    }) {
+    ensure(maps.len() == operands.len() && !nest.outputs.is_empty())?;
+    let (reduced, shapes) =
+        (reduced_loops(&maps, nest.outputs.len()), fit.shapes(&maps, &operands)?);
+    fit.set_elements(&nest, &shapes)?;
+    fit.fill_outputs(&nest, &maps, &reduced)?;
+    let is_tiled = fit.sketch.needs_attr(fit.node, "lowering_config") || fit.palette.tape.one_in(3);
+    if let Some(tiling) = fit.palette.tiling(&reduced).filter(|_| is_tiled) {
         fit.set_attr("lowering_config", tiling)?;
     }
     fit.keep_defaults(fit.node);
     if is_generic {
-        let kinds = reduced
-            .iter()
-            .map(|&is_reduced| Attr::string(if is_reduced { "reduction" } else { "parallel" }));
-        fit.set_attr("iterator_types", Attr::array(kinds))?;
-        fit.set_attr("indexing_maps", Attr::array(maps.drain(..).map(Attr::affine_map)))?;
+        let kind =
+            |&is_reduced: &bool| Attr::string(if is_reduced { "reduction" } else { "parallel" });
+        fit.set_attr("iterator_types", Attr::array(reduced.iter().map(kind)))?;
+        fit.set_attr("indexing_maps", Attr::array(maps.into_iter().map(Attr::affine_map)))?;
     }
     Some(())
 }
 
 impl Fit<'_, '_> {
+    /// Decides how many values there are. The op may list a map for each of `listed` operands.
+    fn nest(&mut self, formula: &Formula, listed: Option<usize>) -> Option<Nest> {
+        let has_body = !formula.gives_body() || self.sketch.nodes[self.node].bodies[0].is_some();
+        let body = if has_body { Some(self.region(0, "linalg.yield")?) } else { None };
+        let body = body.map(|(arguments, yielded)| [arguments, yielded[0]]);
+        let [arguments, yielded] =
+            body.map_or([0; 2], |lists| lists.map(|list| self.sketch.lists[list].items.len()));
+        let is_generic = self.name() == "linalg.generic";
+        let has_two = is_generic && arguments + yielded == 0 && self.palette.tape.one_in(8);
+        self.sketch.same_types(
+            &[self.operands(1)?, self.results()?],
+            yielded.max(1 + usize::from(has_two)),
+        )?;
+        let outputs = self.sketch.close(self.operands(1)?, 0);
+        let count = match listed.or(Some(arguments).filter(|&count| count > 0)) {
+            Some(total) => total.saturating_sub(outputs.len()),
+            None if is_generic => self.palette.tape.pick(&[1, 2, 1, 2, 3]),
+            None => formula.inputs().max(1),
+        };
+        let inputs = self.sketch.close(self.operands(0)?, count);
+        let Some([arguments, yielded]) = body else {
+            return Some(Nest { inputs, outputs, arguments: Vec::new(), yielded: Vec::new() });
+        };
+        let arguments = self.sketch.exactly(arguments, inputs.len() + outputs.len())?;
+        Some(Nest {
+            yielded: self.sketch.exactly(yielded, outputs.len())?,
+            inputs,
+            outputs,
+            arguments,
+        })
+    }
+
+    /// Mostly one element type for all. A body that the pattern spells out may convert, and so does an implied one.
+    fn set_elements(&mut self, nest: &Nest, shapes: &[Vec<i64>]) -> Option<()> {
+        let takes_scalars = matches!(self.name().as_str(), "linalg.generic" | "linalg.fill");
+        let mut groups = Vec::new();
+        for (at, &operand) in nest.inputs.iter().chain(&nest.outputs).enumerate() {
+            let output = at.checked_sub(nest.inputs.len());
+            let is_scalar = takes_scalars
+                && output.is_none()
+                && shapes[at].is_empty()
+                && !self.sketch.ty(operand).is_some_and(Type::is_tensor);
+            let elements = nest
+                .arguments
+                .get(at)
+                .into_iter()
+                .chain(output.and_then(|output| nest.yielded.get(output)));
+            let whole = (operand, Some(&shapes[at][..]).filter(|_| !is_scalar));
+            groups.push(
+                [whole].into_iter().chain(elements.map(|&var| (var, None))).collect::<Vec<_>>(),
+            );
+        }
+        let (is_implied, is_mixed) = (nest.yielded.is_empty(), self.palette.tape.one_in(3));
+        let converts = self.sketch.nodes[self.node].spec?.attr("cast").is_some();
+        let groups = match groups.split_at(nest.inputs.len()) {
+            (inputs, outputs) if is_mixed && is_implied && converts => {
+                vec![inputs.concat(), outputs.concat()]
+            }
+            _ if is_mixed
+                && !is_implied
+                && !nest.yielded.iter().any(|&var| self.sketch.is_free(var)) =>
+            {
+                groups
+            }
+            _ => vec![groups.concat()],
+        };
+        let is_allowed = |ty: Type| ty.bit_width() >= Some(8) && !(is_implied && ty.is_index());
+        groups.iter().try_for_each(|parts| self.common_element(parts, is_allowed).map(drop))
+    }
+
+    /// Says what each output starts as, and computes what the pattern leaves open of the body.
+    fn fill_outputs(&mut self, nest: &Nest, maps: &[AffineMap], reduced: &[bool]) -> Option<()> {
+        let (count, is_reduction) = (nest.inputs.len(), reduced.contains(&true));
+        let source = |index: &AffineExpr| {
+            let mut inputs = nest.inputs.iter().zip(maps);
+            inputs.find_map(|(&input, map)| {
+                Some((input, map.results.iter().position(|other| other == index)?))
+            })
+        };
+        for (at, &output) in nest.outputs.iter().enumerate() {
+            let dynamic = maps[count + at]
+                .results
+                .iter()
+                .zip(self.shape(output)?)
+                .filter(|dim| *dim.1 == DYNAMIC);
+            let is_read = is_reduction || self.palette.tape.one_in(6);
+            self.sketch.suggest(
+                output,
+                Role::Destination {
+                    sizes: dynamic.filter_map(|dim| source(dim.0)).collect(),
+                    is_read,
+                },
+            );
+            if let Some(&result) =
+                nest.yielded.get(at).filter(|&&result| self.sketch.is_free(result))
+            {
+                let carried = Some(nest.arguments[count + at]).filter(|_| is_read);
+                self.formula(
+                    result,
+                    &nest.arguments[..count],
+                    carried,
+                    (self.element(output)?, reduced.len()),
+                )?;
+            }
+        }
+        Some(())
+    }
+
     /// The maps of a named op, whose attributes are drawn on the way.
     fn implied_maps(
         &mut self,

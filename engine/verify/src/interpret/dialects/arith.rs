@@ -116,6 +116,11 @@ fn binary_lane(arithmetic: Arithmetic, a: Lane, b: Lane) -> Run<Lane> {
     if arithmetic.op.divides() && b.marks.has(Marks::POISON) {
         return Err(Stop::undefined("division by poison"));
     }
+    // Poison stands for any number, the least included. Otherwise a rule that replaces it by that would seem wrong.
+    let is_minus_one = || arithmetic.signed && b == Lane::new(integer::wrap(-1, arithmetic.width));
+    if arithmetic.op.divides() && a.marks.has(Marks::POISON) && is_minus_one() {
+        return Err(Stop::undefined("signed division of poison by -1"));
+    }
     match arithmetic.apply(a.bits, b.bits) {
         Ok(bits) => Ok(Lane { bits, marks }),
         // Kernels divide in masked-off lanes, whose zeros are only stand-ins.

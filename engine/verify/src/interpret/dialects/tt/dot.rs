@@ -88,7 +88,7 @@ impl Dot {
             })
         };
         // A term that joins the sum may leave its result as it was, and yet change what follows.
-        machine.record_sum(&c);
+        machine.record_sum(c);
         machine.record_sum(&result);
         Ok(result)
     }

@@ -1,0 +1,124 @@
+//! What it takes for two things of a pattern to be equal.
+
+use rewarp_dsl::code::Const;
+use rewarp_ir::{Attr, FloatKind, Trait, Type};
+
+use super::{Reader, Thing};
+use crate::generate::sketch::{List, ListId, Role, Var, Wish, ensure};
+
+fn attr_of(constant: Const) -> Option<Attr> {
+    match constant {
+        Const::Attr(attr) => Some(attr),
+        Const::Bool(value) => Some(Attr::bool(value)),
+        Const::Int(value) => Some(Attr::i64(value)),
+        Const::Float(value) => Some(Attr::float(value, Type::float(FloatKind::F64))),
+        Const::String(text) => Some(Attr::string(&text)),
+        Const::Type(ty) => Some(Attr::of_type(ty)),
+        Const::None => None,
+    }
+}
+
+impl Reader<'_> {
+    fn wish(&mut self, var: Var, wish: Wish) -> Option<()> {
+        self.sketch.wish(var, wish);
+        Some(())
+    }
+
+    /// A list that stands for the values; unless it is a whole group, one of at least `least` items that is closed.
+    fn list(&mut self, groups: &[ListId], from: usize, least: usize) -> Option<ListId> {
+        if let ([only], 0) = (groups, from) {
+            return Some(*only);
+        }
+        self.sketch.fill(groups, from + least, self.tape)?;
+        let count = self.sketch.items(groups).len();
+        let items = self.sketch.fill_exactly(groups, count, self.tape)?;
+        Some(self.sketch.lists.add(List::of(items[from..].to_vec())))
+    }
+
+    fn lists(
+        &mut self,
+        (a, a_from): (&[ListId], usize),
+        (b, b_from): (&[ListId], usize),
+    ) -> Option<[ListId; 2]> {
+        let length = self
+            .sketch
+            .items(a)
+            .len()
+            .saturating_sub(a_from)
+            .max(self.sketch.items(b).len().saturating_sub(b_from));
+        Some([self.list(a, a_from, length)?, self.list(b, b_from, length)?])
+    }
+
+    /// Makes two things equal, as far as that is plain how.
+    pub(super) fn unify(&mut self, a: &Thing, b: &Thing) -> Option<()> {
+        self.unify_in_order(a, b).or_else(|| self.unify_in_order(b, a)).unwrap_or(Some(()))
+    }
+
+    /// `None` if there is nothing to do for these kinds of things in this order.
+    fn unify_in_order(&mut self, a: &Thing, b: &Thing) -> Option<Option<()>> {
+        Some(match (a, b) {
+            (&Thing::Element(var), &Thing::Const(Const::Type(ty))) => {
+                self.wish(var, Wish::Element(ty))
+            }
+            (&Thing::Rank(var), &Thing::Const(Const::Int(rank @ 0..8))) => {
+                self.wish(var, Wish::Rank(rank as usize))
+            }
+            (&Thing::Value(a), &Thing::Value(b)) => self.sketch.same_value(a, b),
+            (&Thing::Type(a), &Thing::Type(b)) => self.sketch.same_type(a, b),
+            (&Thing::Type(var), &Thing::Const(Const::Type(ty))) => self.sketch.set_type(var, ty),
+            (&Thing::Encoding(var), &Thing::Const(Const::Attr(encoding))) => {
+                self.sketch.set_encoding(var, encoding)
+            }
+            (Thing::Values(a, i), Thing::Values(b, j)) => {
+                self.lists((a, *i), (b, *j)).and_then(|[a, b]| self.sketch.same_list(a, b))
+            }
+            (Thing::Types(a, i), Thing::Types(b, j)) => {
+                self.lists((a, *i), (b, *j)).and_then(|lists| self.sketch.same_types(&lists, 1))
+            }
+            (Thing::Values(groups, from), Thing::Tuple(parts)) => {
+                let items = self.sketch.fill_exactly(groups, from + parts.len(), self.tape)?;
+                items[*from..]
+                    .iter()
+                    .zip(parts)
+                    .try_for_each(|(&item, part)| self.unify(&Thing::Value(item), part))
+            }
+            // A plain number suits a constant of any type.
+            (&Thing::Attr(node, name), Thing::Const(Const::Int(_) | Const::Float(_)))
+                if name == "value" && self.sketch.nodes[node].has_trait(Trait::ConstantLike) =>
+            {
+                let kind = if matches!(b, Thing::Const(Const::Int(_))) { "int" } else { "float" };
+                self.number(kind, node).and_then(|number| self.unify(&number, b))
+            }
+            (&Thing::Attr(node, name), &Thing::Const(constant)) => {
+                self.sketch.set_attr(node, &name, attr_of(constant)?)
+            }
+            (&Thing::Attr(node, name), Thing::Tuple(parts)) => {
+                let part = |part: &Thing| {
+                    if let Thing::Const(constant) = part { attr_of(*constant) } else { None }
+                };
+                self.sketch.set_attr(
+                    node,
+                    &name,
+                    Attr::array(parts.iter().map(part).collect::<Option<Vec<_>>>()?),
+                )
+            }
+            (&Thing::Attr(a, a_name), &Thing::Attr(b, b_name)) => {
+                let places = [self.sketch.attr_place(a, a_name), self.sketch.attr_place(b, b_name)];
+                self.sketch.same_attr(places[0], places[1])
+            }
+            (&Thing::Number(node), &Thing::Const(number @ (Const::Int(_) | Const::Float(_)))) => {
+                let result = *self.sketch.ports(node).last()?;
+                self.sketch.vars[result].role = Role::Equal(number);
+                Some(())
+            }
+            (&Thing::Op(a), &Thing::Op(b)) => {
+                let node = self.ops[a].1?;
+                match self.ops[b] {
+                    (_, Some(other)) => ensure(node == other),
+                    (link, None) => self.tie(node, link).inspect(|()| self.ops[b].1 = Some(node)),
+                }
+            }
+            _ => return None,
+        })
+    }
+}
