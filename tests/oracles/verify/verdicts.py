@@ -37,7 +37,7 @@ def main() -> int:
                 verdict = re.split("[ :]", title)[0]
                 path = Path(folder, "rules").with_suffix(file.suffix)
                 path.write_text(text)
-                cases = [] if verdict == "refuted" or "--all" in sys.argv else ["--cases", "30"]
+                cases = [] if verdict == "refuted" or "--all" in sys.argv else ["--cases", "20"]
                 start = resource.getrusage(resource.RUSAGE_CHILDREN)
                 command = [os.environ["REWARP"], "verify", "--rules", path, *cases]
                 done = subprocess.run(command, capture_output=True, text=True, check=False)

@@ -83,7 +83,11 @@ fn whole(site: &mut Site) -> Run<Action> {
         site.result(at)?.data().and_then(|kind| Ok((kind.element, kind.filled(Lane::POISON)?)))
     };
     let results = (0..site.result_count()).map(result).collect::<Run<Vec<_>>>()?;
-    Ok(action(move |machine, operands| {
+    let is_commutative = site.is_commutative();
+    Ok(action(move |machine, mut operands| {
+        if is_commutative {
+            operands.sort_by(|a, b| a.bits().cmp(b.bits()));
+        }
         let mut hash = Lane::new(mix(machine.inputs.seed, identity));
         for (operand, &element) in operands.iter().zip(&elements) {
             machine.spend(operand.len() as u64)?;
