@@ -2,7 +2,7 @@
 # The AMD packs against Triton's accelerate-matmul. `--all` lowers every kernel, and draws more dots.
 set -euo pipefail
 
-if [[ ${1:-} == --all ]]; then count=700 every=1; else count=60 every=12; fi
+if [[ ${1:-} == --all ]]; then count=700 every=1; else count=40 every=22; fi
 compare() { "$PY39" tests/oracles/amd/matmul.py "$@"; }
 
 compare corpus

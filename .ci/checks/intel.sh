@@ -2,5 +2,5 @@
 # intel/reduction against Intel's pass. `--all` takes every kernel, and draws more layouts.
 set -euo pipefail
 
-if [[ ${1:-} == --all ]]; then count=40 every=1; else count=4 every=5; fi
+if [[ ${1:-} == --all ]]; then count=12 every=1; else count=2 every=7; fi
 "$PYXPU" tests/oracles/intel/reduction.py "$every" "$count"

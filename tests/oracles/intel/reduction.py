@@ -86,9 +86,13 @@ def main(every: str, count: str) -> int:
         for path in sorted((SHARED / "corpus/intel").glob("*.before.ttgir"))[:: int(every)]
     }
     cases |= {f"seed {seed}": (random_module(Random(seed)), None) for seed in range(int(count))}
-    found = [f"{name}: {fault}" for name, case in cases.items() for fault in faults(*case)]
-    print(*found, f"intel/reduction: {len(found)} faults in {len(cases)} modules", sep="\n")
-    return int(bool(found))
+    failed = 0
+    for name, case in cases.items():
+        found = faults(*case)
+        failed += bool(found)
+        print(f"{name}: {'; '.join(found) or 'ok'}", flush=True)
+    print(f"intel/reduction: {len(cases) - failed} of {len(cases)} modules agree")
+    return int(failed > 0)
 
 
 if __name__ == "__main__":

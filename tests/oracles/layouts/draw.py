@@ -90,8 +90,9 @@ def matrix(rng: Random, machine: Machine, rank: int) -> str:
         instruction = rng.choice([[32, 32, 8], [16, 16, 16], [4, 64, 64], [64, 4, 64]])
         transposed = "true" if instruction[0] == 64 or rng.random() < 0.5 else "false"
         tiles = rng.choice(["", "", f", tilesPerWarp = {[1] * (rank - 2) + factors(rng, 4, 2)}"])
+        version = {"hip:gfx90a": 2, "hip:gfx942": 3, "hip:gfx950": 4}[machine.target]
         parent = (
-            f"#ttg.amd_mfma<{{version = 3, warpsPerCTA = {warps}, instrShape = {instruction}, "
+            f"#ttg.amd_mfma<{{version = {version}, warpsPerCTA = {warps}, instrShape = {instruction}, "
             f"isTransposed = {transposed}{tiles}}}>"
         )
     elif machine.target.startswith("hip"):
@@ -101,7 +102,7 @@ def matrix(rng: Random, machine: Machine, rank: int) -> str:
         tiles_of_warps += [[1 << bit, 0] for bit in range(warps[0].bit_length() - 1)]
         transposed, width = rng.choice(["true", "false"]), 16
         parent = f"#ttg.amd_wmma<{{version = 1, isTranspose = {transposed}, ctaLayout = {{warp = {tiles_of_warps}}}}}>"
-    elif rank == 2 and machine.warps >= 4 and rng.random() < 0.5:
+    elif machine.target == "cuda:90" and rank == 2 and machine.warps >= 4 and rng.random() < 0.5:
         warps, operands = factors(rng, machine.warps // 4, 2), [0]
         parent = (
             f"#ttg.nvidia_mma<{{versionMajor = 3, versionMinor = 0, warpsPerCTA = {[warps[0] * 4, warps[1]]}, "
