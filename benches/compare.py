@@ -8,7 +8,6 @@ and the corpus and tools in $SHARED (default ../shared). $REWARP is the binary (
 from __future__ import annotations
 
 import argparse
-import json
 import os
 import re
 import shutil
@@ -25,7 +24,8 @@ from kernels import STEPS, kernel
 ROOT = Path(__file__).resolve().parents[1]
 SHARED = Path(os.environ.get("SHARED", ROOT.parent / "shared"))
 REWARP = os.environ.get("REWARP", ROOT / "target/release/rewarp")
-TRITON = [os.environ.get("PY39", sys.executable), SHARED / "tools/triton_oracle.py"]
+PYTHON = os.environ.get("PY39", sys.executable)
+TRITON = [PYTHON, SHARED / "tools/triton_oracle.py"]
 KERNELS = sorted(SHARED.glob("corpus/triton/3.9/cuda-90/*.coalesced.ttgir"))
 MLIR = ["mlir-opt", "--mlir-disable-threading", "--test-pdl-bytecode-pass"]
 LAYOUTS = [REWARP, "opt", "--rules", "triton/layouts"]
@@ -117,10 +117,8 @@ def against_triton(bench: Bench) -> Iterator[Row]:
     output([*LAYOUTS, "--out-dir", bench.folder / "layouts", *KERNELS])
     output([*TRITON, "verify", *(bench.folder / "layouts").iterdir()])
     us = sum(bench.times(*([*LAYOUTS, path] for path in KERNELS)))
-    timed = ["run", "--passes", "remove_layout_conversions", "--time", "--repeat", str(bench.repeat)]
-    reports = subprocess.run([*TRITON, *timed, *KERNELS], check=True, capture_output=True, text=True).stderr
-    rows = [json.loads(line) for line in reports.splitlines() if line.startswith("{")]
-    peer = sum(value for row in rows for key, value in row.items() if key.endswith("_ms"))
+    timer = ["env", f"PYTHONPATH={SHARED / 'tools'}", PYTHON, ROOT / "benches/triton_pass.py", str(bench.repeat)]
+    peer = float(output([*timer, *KERNELS]))
     yield Row(f"layouts, {len(KERNELS)} kernels", f"{us:.0f} ms; Triton {peer:.0f} ms", peer / us, 2, "times faster", True)
 
 
