@@ -110,7 +110,9 @@ def many_rules(bench: Bench) -> Iterator[Row]:
 def many_ops(bench: Bench) -> Iterator[Row]:
     for shape in ("funcs", "single", "chain"):
         small, large = bench.times(*(bench.identities(ops, 100, shape)[1] for ops in (100_000, 1_000_000)))
-        yield Row(f"1M ops against 100k, {shape}", f"{large:.0f} ms; {small:.0f} ms", large / small, 12, "times the time")
+        yield Row(
+            f"1M ops against 100k, {shape}", f"{large:.0f} ms; {small:.0f} ms", large / small, 12, "times the time"
+        )
 
 
 def against_triton(bench: Bench) -> Iterator[Row]:
@@ -119,7 +121,9 @@ def against_triton(bench: Bench) -> Iterator[Row]:
     us = sum(bench.times(*([*LAYOUTS, path] for path in KERNELS)))
     timer = ["env", f"PYTHONPATH={SHARED / 'tools'}", PYTHON, ROOT / "benches/triton_pass.py", str(bench.repeat)]
     peer = float(output([*timer, *KERNELS]))
-    yield Row(f"layouts, {len(KERNELS)} kernels", f"{us:.0f} ms; Triton {peer:.0f} ms", peer / us, 2, "times faster", True)
+    yield Row(
+        f"layouts, {len(KERNELS)} kernels", f"{us:.0f} ms; Triton {peer:.0f} ms", peer / us, 2, "times faster", True
+    )
 
 
 def large_kernels(bench: Bench) -> Iterator[Row]:
@@ -130,7 +134,9 @@ def large_kernels(bench: Bench) -> Iterator[Row]:
             if output([*LAYOUTS, path]).count("convert_layout") > steps // 4:
                 sys.exit(f"conversions are left in {path.name}")
         small, large = bench.times(*([*LAYOUTS, path] for path in paths.values()))
-        yield Row(f"layouts, 10 times the {shape}", f"{large:.0f} ms; {small:.0f} ms", large / small, 15, "times the time")
+        yield Row(
+            f"layouts, 10 times the {shape}", f"{large:.0f} ms; {small:.0f} ms", large / small, 15, "times the time"
+        )
 
 
 def start_up(bench: Bench) -> Iterator[Row]:
@@ -149,7 +155,14 @@ def many_files(bench: Bench) -> Iterator[Row]:
         sys.exit("the result depends on the number of threads")
     one, two = bench.times(command(1, 10), command(2, 10), wall=True)
     count = 10 * len(KERNELS)
-    yield Row(f"{count} files on 2 cores, wall time", f"{two:.0f} ms; on 1, {one:.0f} ms", one / two, 1.7, "times faster", True)
+    yield Row(
+        f"{count} files on 2 cores, wall time",
+        f"{two:.0f} ms; on 1, {one:.0f} ms",
+        one / two,
+        1.7,
+        "times faster",
+        True,
+    )
     few, many = bench.megabytes(command(2, 4)), bench.megabytes(command(2, 40))
     yield Row("10 times the files, memory", f"{many:.0f} MB; {few:.0f} MB", many / few, 1.25, "times the memory")
 
@@ -173,7 +186,9 @@ def main() -> int:
     args = parser.parse_args()
     if unknown := set(args.names) - set(BENCHMARKS):
         parser.error(f"no such benchmark: {', '.join(sorted(unknown))}")
-    if missing := [tool for tool in (REWARP, "mlir-opt", "time", SHARED / "tools/pdll_oracle.sh") if not shutil.which(tool)]:
+    if missing := [
+        tool for tool in (REWARP, "mlir-opt", "time", SHARED / "tools/pdll_oracle.sh") if not shutil.which(tool)
+    ]:
         parser.error(f"cannot find {', '.join(map(str, missing))}")
     print("| Work | Measured | Result | Goal |\n|---|---|---|---|")
     with tempfile.TemporaryDirectory() as folder:

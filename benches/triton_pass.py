@@ -17,7 +17,6 @@ DEFAULTS = argparse.Namespace(num_stages=None, target="cuda:90", num_warps=4)
 
 def milliseconds(path: Path) -> float:
     context = oracle.new_context()
-    context.disable_multithreading()
     start = time.process_time()
     module = oracle.parse(path, context)
     parsing = time.process_time() - start
