@@ -54,7 +54,8 @@ def attempt(action: Print, path: Path) -> str | None:
 
 
 def rewarp(files: list[Path], out: Path, *flags: str) -> Path:
-    done = subprocess.run([os.environ["REWARP"], "opt", "--out-dir", out, *flags, *files], capture_output=True)
+    command = [os.environ["REWARP"], "opt", "--out-dir", out, *flags, *files]
+    done = subprocess.run(command, check=False, capture_output=True)
     print(done.stderr.decode()[:2000], end="")
     return out
 
