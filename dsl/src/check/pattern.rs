@@ -38,6 +38,9 @@ impl<'a> Checker<'a> {
         if let Some(change) = rest.first() {
             self.root_and_rewrite(change, &mut pattern);
             if errors == self.problems.errors && is_whole {
+                if self.is_pdll() {
+                    self.forget_unused_results(&pattern.rewrite);
+                }
                 pattern.steps = self.schedule(pattern.root, head);
             }
         } else if is_whole {

@@ -3,7 +3,9 @@
 use rewarp_ir::{Arity, ValueSpec};
 
 use super::{Checker, Typed};
-use crate::code::{BinaryOp, Expr, ExprKind};
+use crate::code::{BinaryOp, Expr, ExprKind, Stmt};
+use crate::matcher::schedule::RelationKind;
+use crate::matcher::{Access, Select};
 use crate::ty::Ty;
 
 impl Checker<'_> {
@@ -28,6 +30,23 @@ impl Checker<'_> {
     pub(super) fn differs_by_range(&self, given: &Ty, wanted: &Ty) -> bool {
         let is_range_of = |range: &Ty, one: &Ty| range_element(range) == Some(one);
         self.is_pdll() && (is_range_of(given, wanted) || is_range_of(wanted, given))
+    }
+
+    /// PDL never looks for a result that nothing uses, so the op need not have it.
+    pub(super) fn forget_unused_results(&mut self, rewrite: &[Stmt]) {
+        let mut mentions = vec![0; self.cx.frames[0].is_variable.len()];
+        Stmt::walk(rewrite, &mut |_| {}, &mut |expr| {
+            if let ExprKind::Slot(slot) = expr.kind {
+                mentions[slot] += 1;
+            }
+        });
+        for relation in &self.cx.relations {
+            relation.inputs(&mut |slot| mentions[slot] += 1);
+            relation.outputs(&mut |slot| mentions[slot] += 1);
+        }
+        self.cx.relations.retain(|relation| {
+            !matches!(relation.kind, RelationKind::Read { access: Access::Result(Select::At(_)), to, .. } if mentions[to] == 1)
+        });
     }
 
     /// A tuple of values and ranges as one range, and likewise for types.

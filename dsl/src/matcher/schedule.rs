@@ -176,15 +176,18 @@ impl Relation {
                 };
                 for relation in relations {
                     relation.inputs(&mut outer);
-                    match relation.kind {
-                        RelationKind::Read { to, .. } | RelationKind::Compute { to, .. } => {
-                            outer(to)
-                        }
-                        RelationKind::Either { to, .. } => to.into_iter().for_each(&mut outer),
-                        _ => {}
-                    }
+                    relation.outputs(&mut outer);
                 }
             }
+        }
+    }
+
+    /// Visits the slots that it binds or compares.
+    pub fn outputs(&self, visit: &mut dyn FnMut(Slot)) {
+        match self.kind {
+            RelationKind::Read { to, .. } | RelationKind::Compute { to, .. } => visit(to),
+            RelationKind::Either { to, .. } => to.into_iter().for_each(visit),
+            _ => {}
         }
     }
 }
