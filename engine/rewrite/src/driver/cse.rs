@@ -31,7 +31,8 @@ pub(super) fn merge_equal_ops(module: &mut Module) {
             && module.op_dominates(*earlier, op)
             && same_regions(module, *earlier, op, &mut FxHashMap::default())
         {
-            module.replace_op(op, &module.results(*earlier).to_vec());
+            let results = module.results(*earlier).to_vec();
+            module.replace_op(op, &results);
         } else {
             *earlier = op;
         }

@@ -106,7 +106,7 @@ pub(crate) fn is(module: &Module, subject: &Val, classes: &Classes) -> bool {
     match *subject {
         Val::Op(op) if classes.traits.is_empty() => {
             let name = module.name(op);
-            classes.names.iter().any(|&wanted| wanted == name)
+            classes.names.contains(&name)
         }
         _ => is_of_class(module, subject, classes),
     }
