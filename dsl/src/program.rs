@@ -22,8 +22,8 @@ pub struct Program {
     pub patterns: Vec<Pattern>,
     /// What running the file does.
     pub phases: Vec<Phase>,
-    /// Whether constants are merged and hoisted between sweeps, as for PDLL under MLIR's driver.
-    pub gathers_constants: bool,
+    /// Whether to treat constants and visit nested ops exactly as MLIR's driver does, for PDLL.
+    pub follows_mlir: bool,
     pub options: Vec<RuleOption>,
     /// Those of the first file.
     pub tests: Vec<Test>,

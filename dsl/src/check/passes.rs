@@ -56,7 +56,7 @@ impl<'a> Checker<'a> {
                 (0..self.program.patterns.len()).collect(),
             );
             let span = self.program.patterns[0].span;
-            self.program.gathers_constants = self.files[0].is_pdll();
+            self.program.follows_mlir = self.files[0].is_pdll();
             self.program.phases.push(Phase {
                 label: "greedy".to_owned(),
                 span,

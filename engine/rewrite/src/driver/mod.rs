@@ -122,8 +122,16 @@ impl Driver<'_> {
         let mut ops = module.walk_post_order(module.root());
         ops.pop();
         // IR on which no rule fires stays as it is written.
-        if self.machine.program.gathers_constants && self.report.firings > 0 {
+        if self.machine.program.follows_mlir && self.report.firings > 0 {
             constants::gather(self.machine.module, &ops);
+        }
+        if self.machine.program.follows_mlir {
+            // MLIR queues an op's ancestors with it, so they wait for all but their first op.
+            let module = &*self.machine.module;
+            let with_ancestors = |&op: &Op| {
+                module.ancestors(op).take(if module.prev_op(op).is_none() { usize::MAX } else { 1 })
+            };
+            ops = ops.iter().flat_map(with_ancestors).filter(|&op| op != module.root()).collect();
         }
         self.shuffle(&mut ops);
         self.worklist.fill(ops);
