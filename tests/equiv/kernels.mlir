@@ -146,3 +146,19 @@ tt.func @nibbles() -> tensor<2x2xf16> {
   %unpacked = ttg.fp4_to_fp %bytes {axis = 0 : i32} : tensor<1x2xi8> -> tensor<2x2xf16>
   tt.return %unpacked : tensor<2x2xf16>
 }
+// -----
+// same: %p, %wide : !tt.ptr<i8>, i64 => %p, %narrow : !tt.ptr<i8>, i32
+// different: %bytes, %wide : !tt.ptr<i8>, i64 => %bytes, %narrow : !tt.ptr<i8>, i32
+tt.func @short_buffers(%p: !tt.ptr<i8> {tt.pointer_range = 32 : i32}, %q: !tt.ptr<i16>, %row: i64, %first: i1) -> i8 {
+  %stride = arith.constant 16777216 : i64
+  %rows = arith.constant 1023 : i64
+  %index = arith.andi %row, %rows : i64
+  %wide = arith.muli %index, %stride : i64
+  %narrow = arith.trunci %wide : i64 to i32
+  %in_p = tt.addptr %p, %wide : !tt.ptr<i8>, i64
+  %bytes = tt.bitcast %q : !tt.ptr<i16> -> !tt.ptr<i8>
+  %in_q = tt.addptr %bytes, %wide : !tt.ptr<i8>, i64
+  %from = arith.select %first, %in_p, %in_q : !tt.ptr<i8>
+  %x = tt.load %from : !tt.ptr<i8>
+  tt.return %x : i8
+}

@@ -41,6 +41,8 @@ struct Parameter {
     name: String,
     kind: Kind,
     divisor: u64,
+    /// It points into a buffer of less than 2 GiB.
+    is_short: bool,
     /// The type of its lanes, or of what it points to.
     content: Element,
     edges: Edges,
@@ -72,14 +74,15 @@ impl Generator {
                 .iter()
                 .find(|other| other.content == content)
                 .map(|other| other.edges.clone());
-            let divisor = attrs.get(at).and_then(|attrs| attrs.field("tt.divisibility")?.as_int());
+            let promise = |name| attrs.get(at).and_then(|attrs| attrs.field(name)?.as_int());
             parameters.push(Parameter {
                 name: a
                     .module
                     .value_name(value)
                     .map_or_else(|| format!("%arg{at}"), |name| format!("%{name}")),
                 kind,
-                divisor: divisor.unwrap_or(1).clamp(1, 1 << 20) as u64,
+                divisor: promise("tt.divisibility").unwrap_or(1).clamp(1, 1 << 20) as u64,
+                is_short: promise("tt.pointer_range") == Some(32),
                 content,
                 edges: known.unwrap_or_else(|| Edges::new(content, programs)),
             });
@@ -213,6 +216,14 @@ impl Generator {
                 (id as u32, (id + 1 + others) as u32);
         }
         inputs
+    }
+
+    /// Whether an address lies further from its argument than that has promised.
+    pub fn is_out_of_range(&self, address: u64) -> bool {
+        let region = region_of(address);
+        self.parameters.get(region).is_some_and(|parameter| {
+            parameter.is_short && address.abs_diff(base_address(region)) >= 1 << 31
+        })
     }
 
     /// An address as an element of the argument that it lies behind.

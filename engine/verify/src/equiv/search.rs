@@ -234,6 +234,10 @@ impl<'a> Search<'a> {
             return Ok(Promise::None);
         }
         let mut judged = Judge::compare(&ours, &theirs, &self.generator, flavour);
+        let is_out_of_range = |address| self.generator.is_out_of_range(address);
+        if judged.is_err() && ours.machine.memory.touched().any(is_out_of_range) {
+            return Ok(Promise::None);
+        }
         let trace = &ours.machine.trace;
         if judged.is_err() && trace.sums != 0 && trace.sums != theirs.machine.trace.sums {
             let [ours, theirs] = [self.a, self.b]

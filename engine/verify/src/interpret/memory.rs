@@ -172,6 +172,11 @@ impl<'a> Memory<'a> {
         elements.collect()
     }
 
+    /// An address in each line that was read or written, in no order.
+    pub fn touched(&self) -> impl Iterator<Item = u64> {
+        self.lines.keys().chain(self.read.keys()).map(|key| key * LINE)
+    }
+
     fn written_in(&self, key: u64) -> u64 {
         self.lines.get(&key).map_or(0, |line| line.written)
     }
