@@ -18,11 +18,11 @@ pub fn chunks(text: &str, split: bool) -> Vec<Chunk<'_>> {
     const MARKER: &str = "// -----";
     let mut chunks = vec![Chunk { header: None, range: 0..text.len() }];
     for at in memchr::memmem::find_iter(text.as_bytes(), MARKER) {
-        if !text[..at]
+        if text[..at]
             .trim_end_matches([' ', '\t'])
             .bytes()
             .next_back()
-            .is_none_or(|byte| byte == b'\n')
+            .is_some_and(|byte| byte != b'\n')
         {
             continue;
         }
