@@ -39,7 +39,8 @@ LEAST_SHARE = 0.99
 
 def rules(names: list[str]) -> str:
     body = 'let root = op<{0}>; rewrite root with {{ set_attribute(root.function ?? root, "{1}", true); }};'
-    return "".join(f"Pattern {key} {{ {body.format(name, key)} }}\n" for name in names for key in [name.replace(".", "_")])
+    keys = {name: name.replace(".", "_") for name in names}
+    return "".join(f"Pattern {key} {{ {body.format(name, key)} }}\n" for name, key in keys.items())
 
 
 def mlir_errors(files: list[Path]) -> dict[Path, str]:
@@ -84,7 +85,8 @@ def main() -> int:
             done = subprocess.run(command, capture_output=True, text=True, check=False)
             if own and done.returncode:
                 failed = True
-                print(*(line for line in (done.stdout + done.stderr).splitlines() if not line.endswith("passed")), sep="\n")
+                lines = (done.stdout + done.stderr).splitlines()
+                print(*(line for line in lines if not line.endswith("passed")), sep="\n")
         texts = {file: file.read_text() for file in sorted(out.iterdir())}
         plain = [file for file, text in texts.items() if "tt.func" not in text]
         # Intel's layouts need Intel's fork.
@@ -97,7 +99,7 @@ def main() -> int:
             smallest = min(files, key=lambda file: len(texts[file]))
             print(f"{len(files)} like: {errors[smallest]}\n{texts[smallest]}")
     total = len(plain) + len(kernels)
-    print(f"{total - len(errors)} of {total} generated programs are valid ({len(plain)} for MLIR, {len(kernels)} for Triton)")
+    print(f"{total - len(errors)} of {total} programs are valid ({len(plain)} for MLIR, {len(kernels)} for Triton)")
     return int(failed or len(errors) > (1 - LEAST_SHARE) * total)
 
 
