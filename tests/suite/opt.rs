@@ -67,6 +67,27 @@ fn faults_are_located_and_leave_the_output_file_alone() {
 }
 
 #[test]
+fn an_attribute_that_grows_without_end_is_an_error() {
+    let sandbox = sandbox();
+    for (grown, message) in
+        [("[old]", "may nest 200 deep"), ("[old, old]", "may have 100000 parts")]
+    {
+        let rule = format!(
+            r#"Pattern => rewrite r: Op<arith.muli> with {{
+                 let old = attribute(r, "tag") ?? to_attr(0);
+                 set_attribute(r, "tag", {grown});
+               }};"#
+        );
+        sandbox.write("grow.rw", &rule);
+        sandbox
+            .run(&["opt", "in.mlir", "--rules", "grow.rw"])
+            .exits(1)
+            .says(message)
+            .says("grow.rw:3:");
+    }
+}
+
+#[test]
 fn one_bad_file_does_not_stop_the_others() {
     let sandbox = sandbox();
     sandbox.write("bad.mlir", "nonsense");

@@ -7,6 +7,7 @@ mod builtins;
 mod driver;
 mod eval;
 mod map;
+mod nesting;
 mod stop;
 mod sum;
 mod val;

@@ -3,6 +3,7 @@
 use rewarp_ir::{Attr, Module, Op, Symbol, Trait, Type, Value};
 
 use crate::eval::{access, codec};
+use crate::nesting::bounded_attr;
 use crate::stop::Eval;
 use crate::{Map, Val};
 
@@ -48,7 +49,7 @@ builtins! {
     /// A dictionary.
     Function "dictionary_attr(entries: Map<String, Attr>) -> Attr" |_, entries: &Map| {
         let entries = entries.entries().into_iter().map(|(name, attr)| Ok((name.get()?, attr.get()?)));
-        Attr::dictionary(entries.collect::<Eval<Vec<_>>>()?)
+        bounded_attr(Attr::dictionary(entries.collect::<Eval<Vec<_>>>()?))?
     };
     /// Dense elements under another type: of any shape for a splat, and of the same size otherwise.
     Function "with_type(elements: Attr, like: Type) -> Attr?" |_, elements: Attr, like: Type| elements.with_type(like);

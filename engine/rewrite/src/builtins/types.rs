@@ -3,6 +3,7 @@
 use rewarp_ir::{Attr, DYNAMIC, MAX_RANK, Type, TypeKind};
 
 use crate::Val;
+use crate::nesting::bounded_type;
 use crate::stop::Eval;
 
 /// MLIR's limit on the width of an integer type.
@@ -40,11 +41,11 @@ builtins! {
     /// A vector type.
     Function "vector_type(shape: List<Int>, element: Type) -> Type" |_, shape: Vec<i64>, element: Type| Type::vector(checked(&shape)?, scalar(element)?);
     /// A function type.
-    Function "function_type(inputs: List<Type>, outputs: List<Type>) -> Type" |_, inputs: Vec<Type>, outputs: Vec<Type>| Type::function(&inputs, &outputs);
+    Function "function_type(inputs: List<Type>, outputs: List<Type>) -> Type" |_, inputs: Vec<Type>, outputs: Vec<Type>| bounded_type(Type::function(&inputs, &outputs))?;
     /// The type with another shape.
     Function "with_shape(like: Type, shape: List<Int>) -> Type" |_, like: Type, shape: Vec<i64>| like.with_shape(checked(&shape)?);
     /// The type with other elements. A scalar is replaced whole.
-    Function "with_element(like: Type, element: Type) -> Type" |_, like: Type, element: Type| like.with_element(if like.is_tensor() { scalar(element)? } else { element });
+    Function "with_element(like: Type, element: Type) -> Type" |_, like: Type, element: Type| like.with_element(if like.is_tensor() { scalar(element)? } else { bounded_type(element)? });
     /// The type with another encoding. One that can have none stays as it is.
     Function "with_encoding(like: Type, encoding: Attr?) -> Type" |_, like: Type, encoding: Option<Attr>| like.with_encoding(encoding);
 }

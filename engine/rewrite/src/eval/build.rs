@@ -322,7 +322,7 @@ impl Machine<'_> {
                 }
             }
         }
-        Ok(spec.build(&fields)?)
+        crate::nesting::bounded_attr(spec.build(&fields)?)
     }
 }
 

@@ -4,6 +4,7 @@ use rewarp_dsl::code::Codec;
 use rewarp_ir::{Attr, AttrClass, AttrKind, EnumSpec, FloatKind, Symbol, Type};
 
 use crate::Val;
+use crate::nesting::bounded_attr;
 use crate::stop::Eval;
 
 /// What the attribute holds, or `none`. A splat holds its one number.
@@ -76,8 +77,10 @@ pub(crate) fn plain(value: &Val) -> Eval<Attr> {
         Val::Int(value) => Attr::i64(*value),
         Val::Float(value) => Attr::float(value.0, Type::float(FloatKind::F64)),
         Val::String(text) => Attr::string(text),
-        Val::Type(ty) => Attr::of_type(*ty),
-        Val::List(items) => Attr::array(items.iter().map(plain).collect::<Eval<Vec<_>>>()?),
+        Val::Type(ty) => bounded_attr(Attr::of_type(*ty))?,
+        Val::List(items) => {
+            bounded_attr(Attr::array(items.iter().map(plain).collect::<Eval<Vec<_>>>()?))?
+        }
         _ => value.get()?,
     })
 }
