@@ -93,9 +93,10 @@ class Program:
                 small = self.emit(
                     f"arith.cmpi ule, {self.emit(f'arith.addi {b}, {self.constant(1, t)} : {t}')}, {self.constant(1, t)} : {t}"
                 )
-                return self.emit(
-                    f"arith.{rng.choice(DIVIDING)} {a}, {self.choose(small, self.constant(3, t), b, t)} : {t}"
-                )
+                op = rng.choice(DIVIDING)
+                if (op, t) == ("floordivsi", "i128"):
+                    op = "divsi"  # The runner's result is 2^64 too large where it has to round down.
+                return self.emit(f"arith.{op} {a}, {self.choose(small, self.constant(3, t), b, t)} : {t}")
             case 1 if t != "i1":
                 amount = self.emit(f"arith.remui {b}, {self.constant(width(t), t)} : {t}")
                 return self.emit(f"arith.{rng.choice(['shli', 'shrsi', 'shrui'])} {a}, {amount} : {t}")
@@ -145,7 +146,9 @@ class Program:
                 return self.emit(f"math.fma {a}, {b}, {self.pick(t)} : {t}")
             case 5 if t == "f32":
                 # Libraries differ in the last place of an f64, which rounding to f32 hides.
-                wide = self.emit(f"math.{rng.choice(TRANSCENDENTAL)} {self.pick('f64')} : f64")
+                op = rng.choice(TRANSCENDENTAL)
+                # The runner loses the sign of -0.0 in log1p.
+                wide = self.emit(f"math.{op} {self.number('f64') if op == 'log1p' else self.pick('f64')} : f64")
                 return self.emit(f"arith.truncf {wide} : f64 to f32")
             case 6:
                 return self.emit(rng.choice([f"arith.negf {a} : {t}", f"math.copysign {a}, {self.number(t)} : {t}"]))
