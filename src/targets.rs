@@ -5,8 +5,10 @@ use std::sync::LazyLock;
 use rewarp_ir::{Attr, Diagnostic, Module, Op};
 use rewarp_layout::{Encoding, Layouts, Target};
 
-/// Each vendor's encodings and targets.
-static BACKENDS: &[(&&[&dyn Encoding], &&[&dyn Target])] = &[
+/// A vendor's encodings and targets.
+type Backend = (&'static &'static [&'static dyn Encoding], &'static &'static [&'static dyn Target]);
+
+static BACKENDS: &[Backend] = &[
     (&rewarp_nvidia::ENCODINGS, &rewarp_nvidia::TARGETS),
     (&rewarp_amd::ENCODINGS, &rewarp_amd::TARGETS),
     (&rewarp_intel::ENCODINGS, &rewarp_intel::TARGETS),

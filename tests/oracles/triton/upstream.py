@@ -13,7 +13,7 @@ from pathlib import Path
 SHARED, REWARP = Path(os.environ["SHARED"]), os.environ["REWARP"]
 sys.path.insert(0, str(SHARED / "tools"))
 
-import triton_oracle as oracle  # noqa: E402
+import triton_oracle as oracle
 
 LEAST_SHARE = 0.9
 

@@ -47,8 +47,7 @@ builtins! {
     Function "reversed<T>(list: List<T>) -> List<T>" |_, list: &[Val]| Val::list(list.iter().rev());
     /// Without repeats, in the order of first appearance.
     Function "unique<T>(list: List<T>) -> List<T>" |_, list: &[Val]| {
-        #[expect(clippy::mutable_key_type, reason = "what a map caches is no part of its hash")]
-let mut seen = FxHashSet::default();
+        let mut seen = FxHashSet::default();
         Val::list(list.iter().filter(|item| seen.insert(*item)))
     };
     /// Without the elements that are `none`.
@@ -108,7 +107,6 @@ fn ranked<'v>(items: &'v [Val], keys: &[Val]) -> Eval<Vec<&'v Val>> {
 }
 
 fn reachable(machine: &mut Machine<'_>, starts: &[Val], next: &Val) -> Eval<Vec<Val>> {
-    #[expect(clippy::mutable_key_type, reason = "what a map caches is no part of its hash")]
     let mut seen = FxHashSet::default();
     let mut found: Vec<Val> =
         starts.iter().filter(|start| seen.insert((*start).clone())).cloned().collect();
