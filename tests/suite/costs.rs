@@ -98,9 +98,9 @@ fn layout_refuses_what_cannot_be_converted() {
         (
             tensor(
                 "32x32",
-                "#ttg.nvidia_mma<{versionMajor = 2, warpsPerCTA = [4, 1], instrShape = [8, 16]}>",
+                "#ttg.nvidia_mma<{versionMajor = 2, warpsPerCTA = [4, 1], instrShape = [16, 4]}>",
             ),
-            "not [8, 16]",
+            "not [16, 4]",
         ),
         (
             tensor(
@@ -117,6 +117,17 @@ fn layout_refuses_what_cannot_be_converted() {
     rewarp(&["layout", &from, "--to", &from, "--target", "hip:gfx942"], "")
         .exits(2)
         .says("no warps of 32 threads");
+}
+
+#[test]
+fn mma_shapes_that_only_triton_takes_have_layouts() {
+    for (version, shape) in [(2, "[16, 16]"), (2, "[8, 16]"), (3, "[16, 8]")] {
+        let fields =
+            format!("versionMajor = {version}, warpsPerCTA = [4, 1], instrShape = {shape}");
+        let of = tensor("64x32", &format!("#ttg.nvidia_mma<{{{fields}}}>"));
+        let layout = parsed(rewarp(&["layout", "--json", &of], "").exits(0));
+        assert_eq!(layout["lane"], json!([[0, 2], [0, 4], [1, 0], [2, 0], [4, 0]]));
+    }
 }
 
 /// A function of `%x`, which has the first of `!rows` and `!columns`.

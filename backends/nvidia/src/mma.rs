@@ -34,12 +34,16 @@ impl Encoding for Mma {
             version == 2 || version == 3 && rank == 2,
             "only MMA version 2, and 3 at rank 2, have layouts"
         );
-        // Version 3 lists M, N and K; version 2 the tile's size along each dimension.
-        let instruction = fields.sizes("instrShape", if version == 3 { 3 } else { rank })?;
+        // Version 2 lists the tile's size along each dimension; version 3 may add K.
+        let instruction = match fields.sizes("instrShape", 3) {
+            Ok(with_depth) if version == 3 => with_depth,
+            _ => fields.sizes("instrShape", rank)?,
+        };
         let (m, n) = (rank - 2, rank - 1);
+        // Triton takes shapes that no GPU has, as long as they are made of 8x8 fragments.
         require!(
-            version == 3 || matches!(instruction[m..], [16 | 8, 8]),
-            "MMA version 2 has instructions of 16x8 and 8x8, not {instruction:?}"
+            instruction[m] >= 8 && instruction[n] >= 8,
+            "an MMA instruction is at least 8x8, not {instruction:?}"
         );
         let mut tile = Tile::new(rank);
         match operand {
