@@ -1,5 +1,71 @@
-//! Rebuilds when the embedded rule files change.
+//! Checks the built-in packs and saves them for `src/precompiled.rs`, so that no run has to check them again.
 
-fn main() {
+use std::error::Error;
+use std::path::{Path, PathBuf};
+use std::{env, fs, io};
+
+use rewarp_dsl::declare::declare_lazily;
+use rewarp_dsl::{Environment, Includes, RuleFile};
+use rewarp_ir::{Diagnostic, Registry, Source};
+
+struct RulesFolder;
+
+impl Includes for RulesFolder {
+    fn find(&self, path: &str, _from: &RuleFile) -> Result<RuleFile, String> {
+        read(path).map_err(|cause| cause.to_string())
+    }
+
+    fn dialects_of(&self, _path: &str) -> Option<Vec<String>> {
+        None
+    }
+}
+
+fn read(path: &str) -> io::Result<RuleFile> {
+    let name = format!("rules/{path}");
+    let source = Source::new(&name, fs::read_to_string(&name)?);
+    Ok(RuleFile { source, identity: name, built_in: true })
+}
+
+/// The names of the entries of a folder under `rules`.
+fn list(folder: &str) -> io::Result<Vec<String>> {
+    let entries = fs::read_dir(Path::new("rules").join(folder))?;
+    entries.map(|entry| Ok(entry?.file_name().to_string_lossy().into_owned())).collect()
+}
+
+fn registry() -> io::Result<Registry> {
+    let files = list("dialects")?;
+    let names = files.iter().filter_map(|file| file.strip_suffix(".rw")).map(str::to_owned);
+    Ok(Registry::new(names.collect(), |name| {
+        let file = read(&format!("dialects/{name}.rw"));
+        file.map(|file| declare_lazily(Box::leak(Box::new(file.source)))).unwrap_or_default()
+    }))
+}
+
+fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=rules");
+    let output = PathBuf::from(env::var("OUT_DIR")?).join("packs");
+    if output.exists() {
+        fs::remove_dir_all(&output)?;
+    }
+    let environment = Environment {
+        builtins: rewarp_rewrite::declarations(),
+        registry: registry()?,
+        includes: &RulesFolder,
+        thorough: false,
+    };
+    for folder in list("")? {
+        if ["dialects", "lib"].contains(&&*folder) || !Path::new("rules").join(&folder).is_dir() {
+            continue;
+        }
+        fs::create_dir_all(output.join(&folder))?;
+        for file in list(&folder)?.iter().filter(|file| file.ends_with(".rw")) {
+            let path = format!("{folder}/{file}");
+            let (program, diagnostics) = rewarp_dsl::compile(read(&path)?, &environment);
+            // Any other is checked at each run, which reports its errors or makes its declarations.
+            if !diagnostics.iter().any(Diagnostic::is_error) && !program.registry.is_extended() {
+                fs::write(output.join(path), program.save()?)?;
+            }
+        }
+    }
+    Ok(())
 }

@@ -29,10 +29,12 @@ mod commands;
 mod error;
 mod explain;
 mod files;
+mod huge_pages;
 mod includes;
 mod lsp;
 mod outline;
 mod picture;
+mod precompiled;
 mod rules;
 #[doc(hidden)]
 pub mod targets;

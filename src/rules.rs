@@ -9,7 +9,7 @@ use rewarp_layout::Target;
 use rewarp_rewrite::{Observer, Report, Settings};
 
 use crate::error::Status;
-use crate::{Error, builtin, includes, targets};
+use crate::{Error, builtin, includes, precompiled, targets};
 
 /// Rule files that run one after another. They may be shared between threads.
 pub struct Rules {
@@ -78,7 +78,10 @@ impl Rules {
     }
 
     fn add(&mut self, file: RuleFile) -> Result<(), Error> {
-        let (program, diagnostics) = compile(file, &self.registry, &includes::Library, false);
+        let (program, diagnostics) = match precompiled::program(&file, &self.registry) {
+            Some(program) => (program, Vec::new()),
+            None => compile(file, &self.registry, &includes::Library, false),
+        };
         if diagnostics.iter().any(Diagnostic::is_error) {
             return Err(Error { status: Status::Trouble, diagnostics });
         }

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use rewarp_ir::{Attr, AttrSpec, EnumSpec, Symbol, Type};
 pub use rewarp_syntax::ast::{BinaryOp, Span};
+use serde::{Deserialize, Serialize};
 
 use crate::matcher::Access;
 
@@ -13,7 +14,7 @@ pub type Slot = usize;
 pub type FunctionId = usize;
 
 /// A function of any kind but Constraints, which are inlined.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Function {
     pub name: String,
     pub span: Span,
@@ -32,7 +33,7 @@ pub struct Function {
 pub const RECENT_ARGUMENTS: usize = 2;
 
 /// When a function's body runs.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub enum Evaluation {
     #[default]
     EachCall,
@@ -44,7 +45,7 @@ pub enum Evaluation {
     Analysis { initial: Expr },
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Const {
     None,
     Bool(bool),
@@ -55,13 +56,13 @@ pub enum Const {
     Attr(Attr),
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Expr {
     pub kind: ExprKind,
     pub span: Span,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum ExprKind {
     Const(Const),
     Slot(Slot),
@@ -102,7 +103,7 @@ pub enum ExprKind {
 }
 
 /// How an attribute stands for a plain value.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Codec {
     Bool,
     /// True if the attribute is there.
@@ -115,9 +116,9 @@ pub enum Codec {
     /// Of plain values, or else of attributes.
     List(Option<Box<Codec>>),
     /// The name of its case.
-    Enum(Arc<EnumSpec>),
+    Enum(#[serde(with = "rewarp_ir::saved::enumeration")] Arc<EnumSpec>),
     /// The names of the flags that are set.
-    Flags(Arc<EnumSpec>),
+    Flags(#[serde(with = "rewarp_ir::saved::enumeration")] Arc<EnumSpec>),
 }
 
 /// What `is` can ask of a type, beside the name of a dialect's type.
@@ -128,13 +129,13 @@ pub const ATTR_KINDS: &[&str] =
     &["affine_map", "array", "dense", "dictionary", "float", "integer", "string", "type", "unit"];
 
 /// The right side of `is`.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Classes {
     pub names: Vec<Symbol>,
     pub traits: Vec<Symbol>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Comprehension {
     pub fold: Fold,
     pub value: Expr,
@@ -142,7 +143,7 @@ pub struct Comprehension {
 }
 
 /// What a comprehension makes of its values. The last three stop as soon as they can.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Fold {
     List,
     Map { key: Expr },
@@ -151,20 +152,20 @@ pub enum Fold {
     First,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Generator {
     For(Binding, Expr),
     If(Expr),
     Let(Binding, Expr),
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Binding {
     Slot(Slot),
     Tuple(Vec<Binding>, Span),
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct BuildOp {
     pub name: Symbol,
     pub operands: Vec<Expr>,
@@ -174,7 +175,7 @@ pub struct BuildOp {
 }
 
 /// Where a new op's result types come from.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Results {
     Given(Vec<Expr>),
     /// From the op in this slot, which it replaces.
@@ -183,21 +184,21 @@ pub enum Results {
     Inferred(Option<Slot>),
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum AttrEntry {
     /// `none` leaves the attribute out.
     Named(Symbol, Expr),
     Spread(Expr),
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct BuildRegion {
     /// Each is one argument for a type, or a list of them for a list of types.
     pub arguments: Vec<(Slot, Expr)>,
     pub body: Vec<Stmt>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Stmt {
     Let(Binding, Expr),
     /// Changes the part of a variable that `path` leads to.
@@ -229,7 +230,7 @@ pub enum Stmt {
     },
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Guard {
     pub condition: Expr,
     pub remark: Option<Expr>,

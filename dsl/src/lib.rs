@@ -8,6 +8,7 @@ mod load;
 pub mod matcher;
 mod problem;
 pub mod program;
+mod saved;
 pub mod ty;
 
 use rewarp_ir::{Diagnostic, Registry};

@@ -2,6 +2,7 @@
 
 use rewarp_ir::{Diagnostic, Registry, Source, Symbol, Type};
 use rewarp_syntax::ast::Name;
+use serde::{Deserialize, Serialize};
 
 use crate::code::{Const, Expr, Function, FunctionId, Slot, Span, Stmt};
 use crate::matcher::{DecisionTree, Step};
@@ -11,11 +12,13 @@ use crate::ty::Ty;
 pub type PatternId = usize;
 
 /// What the engine runs. It may be shared between threads.
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Program {
     /// By [`Span::file`]; the first is the file that was asked for.
+    #[serde(skip)]
     pub sources: Vec<Source>,
     /// The built-in declarations and those of these files.
+    #[serde(skip)]
     pub registry: Registry,
     pub functions: Vec<Function>,
     /// In source order, with an included file's in place of its `#include`.
@@ -33,12 +36,13 @@ pub struct Program {
     /// The top-level functions that were checked and take no type parameters.
     pub exports: Vec<Export>,
     /// Each use of a name in the first file.
+    #[serde(skip)]
     pub references: Vec<Reference>,
     /// The names that would fit where a name ends in [`crate::CURSOR`].
     pub choices: Vec<String>,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Pattern {
     /// Its own, or else its file and line.
     pub name: String,
@@ -56,7 +60,7 @@ pub struct Pattern {
     pub rewrite: Vec<Stmt>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Phase {
     /// As reports show it.
     pub label: String,
@@ -64,7 +68,7 @@ pub struct Phase {
     pub kind: PhaseKind,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum PhaseKind {
     /// Until no rule matches.
     Greedy(DecisionTree),
@@ -78,7 +82,7 @@ pub enum PhaseKind {
     Repeat(Vec<Phase>),
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct RuleOption {
     pub name: String,
     pub span: Span,
@@ -88,7 +92,7 @@ pub struct RuleOption {
     pub default: Const,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Test {
     pub name: String,
     pub span: Span,
@@ -106,14 +110,14 @@ pub struct Test {
 }
 
 /// The check that the output computes the same, and that the properties hold.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Equivalent {
     /// Of the inputs.
     pub seed: u64,
 }
 
 /// What the program generator should favour.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Hint {
     /// None stands for all.
     pub patterns: Vec<PatternId>,
@@ -130,7 +134,7 @@ pub struct Hint {
     pub examples: Vec<Name>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Export {
     pub function: FunctionId,
     pub ty: Ty,

@@ -4,9 +4,10 @@ use std::fmt;
 use std::sync::Arc;
 
 use rewarp_ir::Symbol;
+use serde::{Deserialize, Serialize};
 
 /// The type of an expression.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Ty {
     /// Has no values, and so fits anywhere: the element of `[]`, or an expression with an error.
     Never,
@@ -20,7 +21,7 @@ pub enum Ty {
     Op(Names),
     Attr(Names),
     /// One of [`HANDLES`], known only through builtins.
-    Handle(&'static str),
+    Handle(#[serde(deserialize_with = "crate::saved::handle")] HandleName),
     List(Arc<Ty>),
     Map(Arc<(Ty, Ty)>),
     Tuple(Arc<[(Option<Symbol>, Ty)]>),
@@ -33,9 +34,11 @@ pub enum Ty {
 /// Alternatives; none stands for any.
 pub type Names = Arc<[Symbol]>;
 
-pub const HANDLES: &[&str] = &["Affine", "Block", "Layout", "Point", "Region", "Use"];
+pub type HandleName = &'static str;
 
-#[derive(Clone, Debug, PartialEq)]
+pub const HANDLES: &[HandleName] = &["Affine", "Block", "Layout", "Point", "Region", "Use"];
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct FunctionTy {
     pub rewrites: bool,
     pub params: Vec<Ty>,

@@ -51,6 +51,7 @@ type Outcome = Result<Status, Error>;
 
 /// Runs the command that the process was started with.
 pub fn main() -> ExitCode {
+    crate::huge_pages::expect_input(0);
     let outcome = match Command::parse() {
         Command::Opt(args) => opt::run(&args),
         Command::Check(args) => check::run(&args),

@@ -13,7 +13,7 @@ use super::stats::Stats;
 use super::{Outcome, RuleArgs};
 use crate::error::Status;
 use crate::files::{self, STANDARD};
-use crate::{Error, Rules};
+use crate::{Error, Rules, huge_pages};
 
 /// Files are taken this many for each thread at a time, which bounds what waits to be printed.
 const FILES_PER_THREAD: usize = 64;
@@ -81,6 +81,9 @@ pub(super) fn run(args: &Args) -> Outcome {
         let sources = rules.stages.iter().flat_map(|stage| &stage.program.sources);
         files::print(&sources.flat_map(|source| [source.name(), "\0"]).collect::<String>())?;
         return Ok(Status::Fine);
+    }
+    if let [input] = &args.files[..] {
+        huge_pages::expect_input(input.metadata().map_or(0, |file| file.len()));
     }
     let jobs: Vec<_> = args.files.iter().zip(destinations(args)?).collect();
     let (mut status, mut stats) = (Status::Fine, Stats::new(&rules));

@@ -5,13 +5,14 @@ pub(crate) mod schedule;
 mod tree;
 
 use rewarp_ir::Symbol;
+use serde::{Deserialize, Serialize};
 
 pub use tree::{Answer, DecisionTree, Question};
 
 use crate::code::{Classes, Const, Expr, Guard, Slot, Span};
 
 /// One step from an entity of the IR to a neighbour, which may be missing.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Access {
     Operand(Select),
     Result(Select),
@@ -29,7 +30,7 @@ pub enum Access {
 }
 
 /// A part of a list of values.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Select {
     All,
     /// The one value of a list that has no other.
@@ -48,21 +49,21 @@ pub enum Select {
     },
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Step {
     pub kind: StepKind,
     pub span: Span,
 }
 
 /// Where a step's value goes.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Sink {
     Bind(Slot),
     /// The slot is bound already, and has to be equal.
     Compare(Slot),
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum StepKind {
     Read {
         from: Slot,
@@ -92,7 +93,7 @@ pub enum StepKind {
     Not(Vec<Step>),
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Test {
     Is(Classes),
     Equals(Const),

@@ -4,6 +4,7 @@
 use indexmap::IndexSet;
 use rewarp_ir::{Attr, Symbol, Type};
 use rustc_hash::{FxBuildHasher, FxHashMap};
+use serde::{Deserialize, Serialize};
 
 use super::{Access, Sink, StepKind, Test};
 use crate::code::Const;
@@ -25,11 +26,14 @@ pub enum Answer {
     Type(Type),
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct DecisionTree {
     /// Highest benefit first, then in source order. Nodes hold ranks in this list.
     patterns: Vec<PatternId>,
+    // Their order depends on addresses, so they are not saved, and `Program::restore` builds them again.
+    #[serde(skip)]
     questions: IndexSet<Question, FxBuildHasher>,
+    #[serde(skip)]
     nodes: Vec<Node>,
 }
 

@@ -1,7 +1,9 @@
 //! The syntax tree of a rule file.
 
+use serde::{Deserialize, Serialize};
+
 /// A range of bytes in one of a program's files.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Span {
     pub file: u32,
     pub start: u32,
@@ -23,7 +25,7 @@ impl Span {
 }
 
 /// A name, a dotted name, or the contents of a string or of a `[{ }]` block.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Name {
     pub text: String,
     pub span: Span,
@@ -378,7 +380,7 @@ pub enum UnaryOp {
     Negate,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum BinaryOp {
     Or,
     And,

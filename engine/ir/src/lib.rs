@@ -13,6 +13,7 @@ mod dialects;
 mod float;
 mod intern;
 mod module;
+pub mod saved;
 mod spec;
 mod text;
 mod types;

@@ -227,6 +227,11 @@ impl Registry {
         }
     }
 
+    /// Has it been [`extended`](Self::extended)?
+    pub fn is_extended(&self) -> bool {
+        !self.added.is_empty()
+    }
+
     /// This registry with one more check for the verifier to run on every op.
     pub fn with_check(
         &self,
