@@ -19,7 +19,7 @@ use crate::{Error, files};
 pub(super) struct Args {
     #[command(flatten)]
     check: CheckArgs,
-    /// How many programs each rule has to fire on [default: 300, or up to 900 short ones]
+    /// How many programs each rule has to fire on [default: 300, or more if they are short]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     cases: Option<u32>,
     /// Tests only this rule; may be repeated

@@ -237,6 +237,17 @@ fn the_verifier_rejects_layouts_that_do_not_fit() {
     verify(&transpose("!rows")).exits(2).says("data would have to move");
     verify("%y = tt.reshape %x allow_reorder : !rows -> !columns").exits(0);
     verify("%y = tt.reshape %x : !rows -> !columns").exits(2).says("data would have to move");
+    let linear = |registers: &str| {
+        let threads =
+            "lane = [[0, 1], [0, 2], [1, 0], [2, 0], [4, 0]], warp = [[0, 0], [0, 0]], block = []";
+        tensor("8x8", &format!("#ttg.linear<{{register = {registers}, {threads}}}>"))
+    };
+    let (once, twice) = (linear("[[0, 4]]"), linear("[[0, 4], [0, 0]]"));
+    verify(&format!(
+        "%c = arith.constant dense<0.0> : {once}\n%y = tt.reshape %c : {once} -> {twice}"
+    ))
+    .exits(2)
+    .says("it repeats other registers");
     let two_warps = tensor("32x32", &ROWS.replace("[4, 1]", "[2, 1]"));
     verify(&format!("%y = ttg.convert_layout %x : !rows -> {two_warps}"))
         .exits(2)

@@ -84,12 +84,12 @@ impl Layouts {
     ) -> Result<()> {
         let axis = || module.attr(op, "axis").and_then(Attr::as_int).unwrap_or(0) as usize;
         match name {
-            "PermutesDims" => self.check_view(from, to, |layout| {
+            "PermutesDims" => self.check_exact_view(from, to, |layout| {
                 let order = module.attr(op, "order").and_then(Attr::as_ints).unwrap_or_default();
                 layout.transpose(&Vec::from_iter(order.iter().map(|&dim| dim as usize)))
             }),
             "Reshapes" if module.attr(op, "allow_reorder").is_none() => {
-                self.check_view(from, to, |layout| {
+                self.check_exact_view(from, to, |layout| {
                     layout.reshape(Shape::new(to.shape().unwrap_or_default())?)
                 })
             }
@@ -105,7 +105,27 @@ impl Layouts {
         }
     }
 
-    /// `to` must be what `view` makes of `from`.
+    /// A view in which even the registers that repeat others agree, as either Triton 3.9 or 3.6 counts them.
+    fn check_exact_view(
+        &self,
+        from: Type,
+        to: Type,
+        view: impl Fn(&Layout) -> Result<Layout>,
+    ) -> Result<()> {
+        self.check_view(from, to, &view)?;
+        if self.is_distributed(from) && self.is_distributed(to) {
+            let expected = view(&*self.of(from)?)?;
+            require!(
+                expected == *self.of(to)?
+                    || view(&self.with_copies(from)?)? == self.with_copies(to)?,
+                "`{to}` is not a view of `{from}`: it repeats other registers; `{}` fits",
+                crate::linear_encoding(&expected)
+            );
+        }
+        Ok(())
+    }
+
+    /// `to` must be what `view` makes of `from`, apart from registers that repeat others.
     fn check_view(
         &self,
         from: Type,

@@ -146,7 +146,7 @@ impl Layouts {
     }
 
     /// The layout as Triton 3.6 has it, whose verifier also compares the registers that only hold copies.
-    fn with_copies(&self, ty: Type) -> Result<Layout> {
+    pub(crate) fn with_copies(&self, ty: Type) -> Result<Layout> {
         let (encoding, shape) = parts(ty)?;
         self.read(encoding, &shape, false)
     }

@@ -21,6 +21,8 @@ const KEPT: usize = 64;
 /// By default a rule gets this many programs on scalars, each other counting as several.
 const DEFAULT_CASES: usize = 900;
 const COSTLY_CASE: usize = 3;
+/// A recursive guard accepts many more shapes of program, and on arithmetic they are quick to run.
+const RECURSIVE_CASES: usize = 6 * DEFAULT_CASES;
 
 /// What the programs for one rule showed.
 #[derive(Clone, Default)]
@@ -85,8 +87,10 @@ pub fn verify(
     if own == 0 {
         examples.extend(0..generator.examples.len());
     }
-    // By name, so that adding a rule does not change the programs of the others.
-    let dice = Tape::seeded(FxBuildHasher.hash_one((seed, &rules.pattern(rule).name)));
+    // By name, so that adding a rule does not change the programs of the others. That of an
+    // unnamed rule holds its file's folder, which should not matter either.
+    let name = rules.pattern(rule).name.rsplit(['/', '\\']).next().unwrap_or_default();
+    let dice = Tape::seeded(FxBuildHasher.hash_one((seed, name)));
     let mut search = Search {
         generator,
         rule,
@@ -97,7 +101,8 @@ pub fn verify(
         seen: FxHashSet::default(),
         tally: Tally::default(),
     };
-    let wanted = cases.unwrap_or(DEFAULT_CASES);
+    let is_deep = generator.words(rule).is_some_and(|words| words.is_recursive_arithmetic());
+    let wanted = cases.unwrap_or(if is_deep { RECURSIVE_CASES } else { DEFAULT_CASES });
     let mut spent = 0;
     for attempt in 0..own.saturating_add(wanted.saturating_mul(MISSES_PER_CASE).max(LEAST_MISSES)) {
         if attempt == own + MOST_MISSES_AT_FIRST && search.tally.programs == 0 {

@@ -36,6 +36,11 @@ impl Palette<'_> {
             Role::Between(low, high) if !ty.is_float() && !self.tape.one_in(16) => {
                 Some(Attr::int(self.tape.between(low, high), ty))
             }
+            Role::Within(low, high) if !ty.is_float() => {
+                let fits =
+                    |number: &Attr| number.as_int().is_some_and(|n| (low..=high).contains(&n));
+                (0..16).filter_map(|_| self.number(ty)).find(fits).or_else(|| self.number(ty))
+            }
             _ => self.number(ty),
         }
     }

@@ -89,7 +89,7 @@ impl<'a> Generator<'a> {
         }
     }
 
-    fn words(&self, rule: RuleId) -> Option<&Vocabulary> {
+    pub(crate) fn words(&self, rule: RuleId) -> Option<&Vocabulary> {
         self.words.iter().find(|words| words.0 == rule).map(|words| &words.1)
     }
 

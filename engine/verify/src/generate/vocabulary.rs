@@ -22,6 +22,8 @@ pub(crate) struct Vocabulary {
     pub attr_names: Vec<Symbol>,
     /// All hints for the rule, as one.
     pub hints: Hint,
+    /// Whether a function calls itself.
+    is_recursive: bool,
 }
 
 impl Vocabulary {
@@ -40,10 +42,19 @@ impl Vocabulary {
         }
         let mut next = 0;
         while let Some(&function) = reader.functions.get(next) {
-            reader.statements(&program.functions[function].body);
+            let body = &program.functions[function].body;
+            reader.statements(body);
+            Stmt::walk(body, &mut |_| {}, &mut |expr| {
+                reader.words.is_recursive |=
+                    matches!(expr.kind, ExprKind::Call(callee, _) if callee == function);
+            });
             next += 1;
         }
         reader.words
+    }
+
+    pub fn is_recursive_arithmetic(&self) -> bool {
+        self.is_recursive && self.families.iter().all(|&family| family == Family::Scalars)
     }
 
     pub fn mentions(&self, word: &str) -> bool {

@@ -58,7 +58,7 @@ impl Builder<'_> {
                     Origin::Conversion,
                 ),
             ]),
-            Role::Equal(_) => Origin::Constant,
+            Role::Equal(_) | Role::Within(..) => Origin::Constant,
             _ if ty.shape().is_some() || !self.palette.tape.one_in(3) => Origin::Constant,
             _ if self.is_unbounded => Origin::Argument,
             &Role::Between(0, high @ 1..) => return self.small(ty, high),

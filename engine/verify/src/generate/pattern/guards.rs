@@ -9,7 +9,7 @@ use rewarp_dsl::matcher::{Access, Select};
 use rewarp_ir::Symbol;
 
 use super::{Link, Reader, Thing};
-use crate::generate::sketch::{Source, Wish};
+use crate::generate::sketch::{Role, Source, Wish};
 
 /// What a call costs, so that recursion ends soon.
 const CALL_FUEL: usize = 20;
@@ -27,6 +27,14 @@ fn bind(binding: &Binding, thing: Thing, slots: &mut [Thing]) {
 /// Does this say no, whatever the IR is?
 fn refuses(result: &Expr) -> bool {
     matches!(result.kind, ExprKind::Const(Const::None | Const::Bool(false)))
+}
+
+/// How many arms of a chain of conditions may say yes. Each is followed as often as any other.
+fn ways(result: &Expr) -> usize {
+    match &result.kind {
+        ExprKind::If(_, yes, no) => usize::from(!refuses(yes)) + ways(no),
+        _ => usize::from(!refuses(result)),
+    }
 }
 
 impl Reader<'_> {
@@ -75,7 +83,7 @@ impl Reader<'_> {
                 self.evaluate(body, slots, wanted)
             }
             ExprKind::If(condition, yes, no) => {
-                let is_taken = !refuses(yes) && (refuses(no) || self.tape.one_in(2));
+                let is_taken = !refuses(yes) && self.tape.one_in(1 + ways(no));
                 self.evaluate(condition, slots, Some(is_taken));
                 self.evaluate(if is_taken { yes } else { no }, slots, wanted)
             }
@@ -159,11 +167,39 @@ impl Reader<'_> {
                     (BinaryOp::In, true, _) => {
                         self.some_item(&right).and_then(|item| self.unify(&left, &item))?
                     }
-                    _ => {}
+                    (_, wanted, _) => self.bound(op, wanted, [&left, &right])?,
                 }
             }
         }
         None
+    }
+
+    /// Keeps a constant on the wanted side of the number that it is compared with.
+    fn bound(&mut self, op: BinaryOp, wanted: bool, sides: [&Thing; 2]) -> Option<()> {
+        let (is_less, is_strict) = match op {
+            BinaryOp::Less => (true, true),
+            BinaryOp::LessEqual => (true, false),
+            BinaryOp::Greater => (false, true),
+            BinaryOp::GreaterEqual => (false, false),
+            _ => return None,
+        };
+        let (node, limit, is_below) = match sides {
+            [&Thing::Number(node), &Thing::Const(Const::Int(n))] => (node, n, is_less == wanted),
+            [&Thing::Const(Const::Int(n)), &Thing::Number(node)] => (node, n, is_less != wanted),
+            _ => return None,
+        };
+        let (result, gap) = (*self.sketch.ports(node).last()?, i64::from(is_strict == wanted));
+        let role = &mut self.sketch.vars[result].role;
+        let (low, high) = match *role {
+            Role::Any => (i64::MIN, i64::MAX),
+            Role::Within(low, high) => (low, high),
+            _ => return None,
+        };
+        *role = match is_below {
+            true => Role::Within(low, high.min(limit.saturating_sub(gap))),
+            false => Role::Within(low.max(limit.saturating_add(gap)), high),
+        };
+        Some(())
     }
 
     fn add_flag(&mut self, node: usize, name: Symbol, flag: &Thing) -> Option<()> {

@@ -80,6 +80,8 @@ pub(super) enum Role {
     Any,
     /// Mostly a constant from the first number to the second.
     Between(i64, i64),
+    /// The usual edge values, but mostly those from the first number to the second.
+    Within(i64, i64),
     /// This number, in every element.
     Equal(Const),
     /// What a structured op writes into. Each dynamic size is that of a dimension of another value.
