@@ -58,6 +58,17 @@ func.func @a_free_sign_stays_free(%x: f64) -> f64 {
   return %r : f64
 }
 // -----
+// same: arith.mulf %copy, %z => arith.mulf %sum, %z
+// same: arith.truncf %copy => arith.truncf %sum
+func.func @only_a_zero_has_a_free_sign(%x: f32, %y: f32, %z: f32) -> (f32, f16) {
+  %one = arith.constant 1.0 : f32
+  %sum = arith.addf %x, %y fastmath<nsz> : f32
+  %copy = arith.mulf %sum, %one : f32
+  %product = arith.mulf %copy, %z : f32
+  %narrow = arith.truncf %copy : f32 to f16
+  return %product, %narrow : f32, f16
+}
+// -----
 // different: return %plain => return %fused
 // same, tolerance: return %plain, %contracted => return %plain, %fused
 func.func @fusion(%a: f32, %b: f32, %c: f32) -> (f32, f32) {
@@ -90,4 +101,26 @@ func.func @narrow_dot(%a: !half, %b: !half, %c: !half) -> !single {
   %narrow = tt.dot %a, %b, %c : !half * !half -> !half
   %next = tt.dot %narrow, %b, %start : !half * !half -> !single
   return %next : !single
+}
+// -----
+// same: return %sum => return %dot
+!half = tensor<1x1xf16>
+func.func @dot_that_underflows(%b: !half) -> !half {
+  %tiny = arith.constant dense<1.52588e-05> : !half
+  %zero = arith.constant dense<0.0> : !half
+  %dot = tt.dot %tiny, %b, %zero : !half * !half -> !half
+  %sum = arith.addf %dot, %zero : !half
+  return %sum : !half
+}
+// -----
+// same, tolerance: return %product => return %of_sum
+// different: return %product => return %large
+func.func @large_exponential(%x: f32) -> f32 {
+  %c = arith.constant 78.0 : f32
+  %large = math.exp %c fastmath<fast> : f32
+  %small = math.exp %x fastmath<fast> : f32
+  %product = arith.mulf %large, %small fastmath<fast> : f32
+  %sum = arith.addf %c, %x fastmath<fast> : f32
+  %of_sum = math.exp %sum fastmath<fast> : f32
+  return %product : f32
 }

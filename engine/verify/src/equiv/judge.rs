@@ -284,13 +284,17 @@ impl<'a> Judge<'a> {
         if ours.marks.has(Marks::APPROXIMATE) {
             // An extension does not make a value more exact.
             let rounding = rounding.max(APPROXIMATE_ULPS * self.a.side.program.fast_math_epsilon);
+            // An exponential magnifies rounding by the logarithm of its result.
+            let rounding = rounding * (libm::log(x.abs()) / APPROXIMATE_ULPS).max(1.0);
             let is_close = is_valid && (is_equal || is_within(rounding, typical().max(1.0)));
             Agreement::Approximate { is_close, is_equal }
         } else if !is_valid {
             Agreement::Differs("")
         } else if theirs.marks.has(Marks::APPROXIMATE) {
             Agreement::Differs(", or what else its fast-math flags allow")
-        } else if both_zero && theirs.marks.has(Marks::SIGNLESS) && !ours.marks.has(Marks::SIGNLESS)
+        } else if both_zero
+            && theirs.marks.has(Marks::SIGNLESS)
+            && !ours.marks.has(Marks::SIGNLESS | Marks::REORDERED)
         {
             Agreement::Differs(", of either sign")
         } else if is_equal {

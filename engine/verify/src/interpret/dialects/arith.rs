@@ -256,7 +256,8 @@ pub(super) fn convert_float(site: &mut Site, rounding: Rounding, limit: f64) -> 
     let flags = FastMath::of(site);
     let convert = move |x: f64| to.round_with(x.clamp(-limit, limit), rounding).to_bits();
     Ok(elementwise(site, move |operands: &[Value; 1]| {
-        if flags == FastMath::default() && !operands[0].marks().has(Marks::REORDERED) {
+        let is_exact = !operands[0].marks().has(Marks::REORDERED | Marks::SIGNLESS);
+        if flags == FastMath::default() && is_exact {
             return Ok(map_bits(operands, |[bits]| convert(f64::from_bits(bits))));
         }
         map_lanes(operands, |[lane]| {

@@ -34,7 +34,9 @@ impl FastMath {
     pub fn marks(self, lane: Lane) -> Marks {
         let x = lane.float();
         let excluded = (self.no_nans && x.is_nan()) || (self.no_infinities && x.is_infinite());
-        lane.marks | self.leeway | Marks::POISON.when(excluded)
+        // Only a zero has a free sign. A zero that is later computed from another number does not.
+        (lane.marks | self.leeway).without(Marks::SIGNLESS.when(x != 0.0))
+            | Marks::POISON.when(excluded)
     }
 }
 

@@ -99,7 +99,10 @@ fn float_to_integer_power(site: &mut Site) -> Run<Action> {
             let magnitude = libm::pow(base.float().abs(), exponent.to_f64().unwrap_or(f64::NAN));
             let sign = if exponent.bit(0) { base.float() } else { 1.0 };
             let result = Lane::new(format.round(magnitude.copysign(sign)).to_bits());
-            Ok(result.marked(flags.marks(base) | flags.marks(result) | power.marks))
+            Ok(Lane {
+                marks: flags.marks(result.marked(flags.marks(base) | power.marks)),
+                ..result
+            })
         })
     }))
 }

@@ -51,6 +51,7 @@ impl Dot {
                 column_marks[at / (k * n) * n + at % n] |= lane.marks;
             }
         }
+        let mut underflows = Vec::new();
         let (bits, order) = match self.sum {
             Element::Float(format) => {
                 // Hardware sums in `f32` at least, so a narrower dot rounds as one between two casts does.
@@ -66,7 +67,10 @@ impl Dot {
                     }
                     false => x,
                 };
-                (sums.into_iter().map(|x| finish(x).to_bits()).collect::<Vec<_>>(), order)
+                let bits: Vec<_> = sums.iter().map(|&x| finish(x).to_bits()).collect();
+                let is_lost = |&at: &usize| sums[at] != 0.0 && f64::from_bits(bits[at]) == 0.0;
+                underflows.extend((0..sums.len()).filter(is_lost));
+                (bits, order)
             }
             _ => {
                 let [a, b, mut sums] = [(a, self.factors[0]), (b, self.factors[1]), (c, self.sum)]
@@ -79,12 +83,14 @@ impl Dot {
                 (sums.iter().map(|x| x.0 as u64 & mask(self.sum.width())).collect(), Marks::NONE)
             }
         };
-        let result = if a.marks() | b.marks() | c.marks() == Marks::NONE {
+        let result = if a.marks() | b.marks() | c.marks() == Marks::NONE && underflows.is_empty() {
             Value::from(Tensor::new(c.shape(), bits)).marked(order)
         } else {
             Value::generate(c.shape(), |at| {
                 let factors = row_marks[at / n] | column_marks[at / (m * n) * n + at % n];
-                Lane { bits: bits[at], marks: factors | c.lane(at).marks | order }
+                // The sign of a sum that rounds to zero depends on where the hardware rounds.
+                let sign = Marks::SIGNLESS.when(underflows.binary_search(&at).is_ok());
+                Lane { bits: bits[at], marks: factors | c.lane(at).marks | order | sign }
             })
         };
         // A term that joins the sum may leave its result as it was, and yet change what follows.
