@@ -129,3 +129,14 @@ func.func @a_difference_beside_an_endless_loop(%x: i64) -> i64 {
   }
   return %r : i64
 }
+// -----
+// same: return %aligned => return %assumed
+// different: return %aligned => return %c8
+// different: udiv = 8 => udiv = 16
+func.func @assumed_multiple(%x: index) -> index {
+  %c8 = arith.constant 8 : index
+  %assumed = util.assume.int %x<umax = 64, udiv = 8> : index
+  %hinted = iree_codegen.index_hint %assumed("any") : index
+  %aligned = util.align %hinted, %c8 : index
+  return %aligned : index
+}
