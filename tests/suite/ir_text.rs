@@ -128,6 +128,12 @@ fn mistakes_are_located_and_named() {
 }
 
 #[test]
+fn a_stray_quote_in_an_unknown_attribute_is_refused() {
+    let error = read("\"a.b\"() {c = #a.c<x\" y\n z>} : () -> ()\n").unwrap_err();
+    assert!(error.contains("this string is never closed"), "{error}");
+}
+
+#[test]
 fn nesting_is_read_up_to_the_limits_and_refused_past_them() {
     let regions = |depth| "\"a.b\"() ({\n".repeat(depth) + &"}) : () -> ()\n".repeat(depth);
     assert_eq!(print(&regions(MAX_REGION_DEPTH)).lines().count(), 2 * MAX_REGION_DEPTH);

@@ -220,6 +220,10 @@ impl Parser<'_> {
                 text.push(' ');
             }
             let token = cursor.start..cursor.end;
+            // On one line, a stray quote would pair up with a later one.
+            if cursor.token == Token::Invalid && self.text[token.clone()].contains('"') {
+                return Err(self.error(token, "this string is never closed"));
+            }
             let is_alias =
                 matches!(cursor.token, Token::Hash | Token::Bang) && self.is_alias(token.clone());
             let is_location = || {
