@@ -130,7 +130,7 @@ fn mistakes_are_located_and_named() {
 #[test]
 fn a_stray_quote_in_an_unknown_attribute_is_refused() {
     let error = read("\"a.b\"() {c = #a.c<x\" y\n z>} : () -> ()\n").unwrap_err();
-    assert!(error.contains("this string is never closed"), "{error}");
+    assert_eq!(error.message, "this string is never closed");
 }
 
 #[test]
