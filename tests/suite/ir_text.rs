@@ -134,6 +134,15 @@ fn a_stray_quote_in_an_unknown_attribute_is_refused() {
 }
 
 #[test]
+fn a_structured_op_must_list_dimensions_that_it_has() {
+    for (name, list) in [("broadcast", "dimensions = [0]"), ("transpose", "permutation = []")] {
+        let op = format!("linalg.{name} ins(%t : tensor<i8>) outs(%t : tensor<i8>) {list}");
+        let error = read(&format!("%t = tensor.empty() : tensor<i8>\n%r = {op}\n")).unwrap_err();
+        assert!(error.message.contains("indexing maps"), "{error}");
+    }
+}
+
+#[test]
 fn nesting_is_read_up_to_the_limits_and_refused_past_them() {
     let regions = |depth| "\"a.b\"() ({\n".repeat(depth) + &"}) : () -> ()\n".repeat(depth);
     assert_eq!(print(&regions(MAX_REGION_DEPTH)).lines().count(), 2 * MAX_REGION_DEPTH);

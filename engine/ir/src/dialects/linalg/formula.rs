@@ -102,7 +102,8 @@ impl Formula {
         let without_dimensions = |loops| {
             let dropped: Vec<_> = listed("dimensions")?.collect();
             let kept = (0..loops).filter(|dim| !dropped.contains(dim));
-            Some(map(loops, kept.map(AffineExpr::Dim).collect()))
+            let kept: Vec<_> = kept.map(AffineExpr::Dim).collect();
+            (kept.len() + dropped.len() == loops).then(|| map(loops, kept))
         };
         let (first, last) = (*ranks.first()?, *ranks.last()?);
         Some(match &self.indexing {
@@ -113,7 +114,9 @@ impl Formula {
                 ranks.iter().map(whole).collect()
             }
             Indexing::Transpose => {
-                let order: Vec<_> = listed("permutation")?.collect();
+                // MLIR has no map for an empty permutation, and crashes on one.
+                let order: Vec<_> =
+                    listed("permutation").filter(|order| order.len() > 0)?.collect();
                 let source = |dim| order.iter().position(|&from| from == dim).map(AffineExpr::Dim);
                 let input = (0..order.len()).map(source).collect::<Option<_>>()?;
                 vec![map(order.len(), input), AffineMap::identity(order.len())]
