@@ -23,6 +23,14 @@ const COUNTS: [(Level, &str); 3] = [
 /// Lists the warps of each region of an op that divides the block.
 const WARPS_BY_REGION: &str = "partitionNumWarps";
 
+/// What a view's check makes of registers that repeat others.
+#[derive(Clone, Copy, PartialEq)]
+enum Copies {
+    Ignored,
+    /// They must agree too, as either Triton 3.9 or 3.6 counts them.
+    Compared,
+}
+
 impl Layouts {
     /// Fails if a layout that `op` defines is malformed, is for other threads than run it, or does not follow from
     /// its operands' layouts.
@@ -84,52 +92,35 @@ impl Layouts {
     ) -> Result<()> {
         let axis = || module.attr(op, "axis").and_then(Attr::as_int).unwrap_or(0) as usize;
         match name {
-            "PermutesDims" => self.check_exact_view(from, to, |layout| {
+            "PermutesDims" => self.check_view(from, to, Copies::Compared, |layout| {
                 let order = module.attr(op, "order").and_then(Attr::as_ints).unwrap_or_default();
                 layout.transpose(&Vec::from_iter(order.iter().map(|&dim| dim as usize)))
             }),
             "Reshapes" if module.attr(op, "allow_reorder").is_none() => {
-                self.check_exact_view(from, to, |layout| {
+                self.check_view(from, to, Copies::Compared, |layout| {
                     layout.reshape(Shape::new(to.shape().unwrap_or_default())?)
                 })
             }
             "Stretches" if from.encoding() != to.encoding() => {
-                self.check_view(to, from, |layout| {
+                self.check_view(to, from, Copies::Ignored, |layout| {
                     layout.shrink(Shape::new(from.shape().unwrap_or_default())?)
                 })
             }
-            "AddsPair" => self.check_view(to, from, Layout::split),
-            "DropsPair" => self.check_view(from, to, Layout::split),
-            "DoublesAxis" => self.check_view(from, to, |layout| layout.widen(axis())),
+            "AddsPair" => self.check_view(to, from, Copies::Ignored, Layout::split),
+            "DropsPair" => self.check_view(from, to, Copies::Ignored, Layout::split),
+            "DoublesAxis" => {
+                self.check_view(from, to, Copies::Ignored, |layout| layout.widen(axis()))
+            }
             _ => Ok(()),
         }
     }
 
-    /// A view in which even the registers that repeat others agree, as either Triton 3.9 or 3.6 counts them.
-    fn check_exact_view(
-        &self,
-        from: Type,
-        to: Type,
-        view: impl Fn(&Layout) -> Result<Layout>,
-    ) -> Result<()> {
-        self.check_view(from, to, &view)?;
-        if self.is_distributed(from) && self.is_distributed(to) {
-            let expected = view(&*self.of(from)?)?;
-            require!(
-                expected == *self.of(to)?
-                    || view(&self.with_copies(from)?)? == self.with_copies(to)?,
-                "`{to}` is not a view of `{from}`: it repeats other registers; `{}` fits",
-                crate::linear_encoding(&expected)
-            );
-        }
-        Ok(())
-    }
-
-    /// `to` must be what `view` makes of `from`, apart from registers that repeat others.
+    /// `to` must be what `view` makes of `from`.
     fn check_view(
         &self,
         from: Type,
         to: Type,
+        copies: Copies,
         view: impl Fn(&Layout) -> Result<Layout>,
     ) -> Result<()> {
         require!(
@@ -137,10 +128,17 @@ impl Layouts {
             "only one of `{from}` and `{to}` has a layout"
         );
         if self.is_distributed(from) && self.is_distributed(to) {
-            let expected = view(&*self.of(from)?)?;
+            let (expected, found) = (view(&*self.of(from)?)?, self.of(to)?);
             require!(
-                expected.is_equivalent(&*self.of(to)?),
+                expected.is_equivalent(&found),
                 "`{to}` is not a view of `{from}`: data would have to move; `{}` fits",
+                crate::linear_encoding(&expected)
+            );
+            require!(
+                copies == Copies::Ignored
+                    || expected == *found
+                    || view(&self.with_copies(from)?)? == self.with_copies(to)?,
+                "`{to}` is not a view of `{from}`: it repeats other registers; `{}` fits",
                 crate::linear_encoding(&expected)
             );
         }

@@ -3,6 +3,7 @@
 use rewarp_ir::Attr;
 
 use super::{Compiled, action, forward, function};
+use crate::interpret::integer::mask;
 use crate::interpret::machine::Run;
 use crate::interpret::program::Action;
 use crate::interpret::site::Site;
@@ -39,11 +40,11 @@ fn assume(site: &Site) -> Action {
 
 /// Rounds up to a multiple of a power of two.
 fn align(site: &Site) -> Run<Action> {
-    let spare = 64 - site.result(0)?.int_width()?.clamp(1, 64);
+    let kept = mask(site.result(0)?.int_width()?.clamp(1, 64));
     Ok(function(move |_, [value, alignment]| {
         let (value, alignment) = (value.lane(0), alignment.lane(0));
         let below = alignment.bits.wrapping_sub(1);
-        let bits = (value.bits.wrapping_add(below) & !below) << spare >> spare;
+        let bits = value.bits.wrapping_add(below) & !below & kept;
         Ok(Lane { bits, marks: value.marks | alignment.marks }.into())
     }))
 }
