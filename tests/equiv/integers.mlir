@@ -140,3 +140,23 @@ func.func @assumed_multiple(%x: index) -> index {
   %aligned = util.align %hinted, %c8 : index
   return %aligned : index
 }
+// -----
+// same: return %clamped => return %id
+// different: arith.constant 3 => arith.constant 2
+func.func @bounded_workgroup_id() -> index {
+  %last = arith.constant 3 : index
+  %id = hal.interface.workgroup.id[0] upper_bound 4 : index
+  %clamped = arith.minui %id, %last : index
+  return %clamped : index
+}
+// -----
+// different: arith.constant 7 => arith.constant 15
+func.func @few_inputs_meet_many_choices_of_an_opaque_op(%flag: i1) -> i1 {
+  %zero = arith.constant 0 : index
+  %low = arith.constant 7 : index
+  %lane = gpu.lane_id
+  %kept = arith.andi %lane, %low : index
+  %is_first = arith.cmpi eq, %kept, %zero : index
+  %both = arith.andi %is_first, %flag : i1
+  return %both : i1
+}

@@ -91,6 +91,11 @@ fn mistakes_in_shapes_are_named() {
         "%r = linalg.div_unsigned ins(%t, %t : T, T) outs(%t : T) -> T",
         "%r = linalg.add ins(%t : T) outs(%t : T) -> T",
         "%r = linalg.map ins(%t : T) outs(%t : T) (%a: f32, %b: f32) { %k = linalg.index 2 : index linalg.yield %a : f32 }",
+        "%r = linalg.fill ins(%t : T) outs(%t : T) -> T",
+        "%s = tensor.empty() : tensor<f32> %r = linalg.map { math.absf } ins(%s : tensor<f32>) outs(%t : T)",
+        "%s = tensor.empty(%i) : tensor<?x8xf32> %r = linalg.map { math.absf } ins(%s : tensor<?x8xf32>) outs(%t : T)",
+        "%s = tensor.empty() : tensor<f32> %r = tensor.dim %s, %i : tensor<f32>",
+        "%s = memref.alloc() : memref<f32> %r = memref.dim %s, %i : memref<f32>",
         "%r = affine.apply affine_map<(a, b) -> (a)>(%i)",
         "scf.forall (%a, %b) in (4) {}",
     ];

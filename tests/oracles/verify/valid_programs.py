@@ -34,7 +34,6 @@ OPS = {
     "scan splat split store trans unsplat call descriptor_load descriptor_store make_tensor_descriptor",
     "ttg": "convert_layout local_alloc local_load local_store",
 }
-LEAST_SHARE = 0.99
 
 
 def rules(names: list[str]) -> str:
@@ -100,7 +99,7 @@ def main() -> int:
             print(f"{len(files)} like: {errors[smallest]}\n{texts[smallest]}")
     total = len(plain) + len(kernels)
     print(f"{total - len(errors)} of {total} programs are valid ({len(plain)} for MLIR, {len(kernels)} for Triton)")
-    return int(failed or len(errors) > (1 - LEAST_SHARE) * total)
+    return int(failed or bool(errors))
 
 
 if __name__ == "__main__":

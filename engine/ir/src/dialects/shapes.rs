@@ -14,6 +14,7 @@ pub(super) const CHECKS: &[(&str, Check)] = &[
     ("memref.cast", check_cast),
     ("memref.collapse_shape", check_collapse),
     ("memref.copy", |module, op| check_compatible(operand(module, op, 0), operand(module, op, 1))),
+    ("memref.dim", check_has_dimensions),
     ("memref.expand_shape", check_expand),
     ("memref.load", |module, op| check_indices(module, op, 0)),
     ("memref.store", |module, op| check_indices(module, op, 1)),
@@ -21,6 +22,7 @@ pub(super) const CHECKS: &[(&str, Check)] = &[
     ("tensor.cast", check_cast),
     ("tensor.collapse_shape", check_collapse),
     ("tensor.concat", check_concat),
+    ("tensor.dim", check_has_dimensions),
     ("tensor.empty", check_dynamic_sizes),
     ("tensor.expand_shape", check_expand),
     ("tensor.extract", |module, op| check_indices(module, op, 0)),
@@ -108,6 +110,12 @@ fn check_dynamic_sizes(module: &Module, op: Op) -> Checked {
 fn check_element_count(module: &Module, op: Op) -> Checked {
     let (given, ty) = (module.operands(op).len(), result(module, op));
     require!(ty.element_count() == Some(given as i64), "cannot make {ty} of {given} element(s)");
+    Ok(())
+}
+
+fn check_has_dimensions(module: &Module, op: Op) -> Checked {
+    let ty = operand(module, op, 0);
+    require!(ty.rank() != Some(0), "asks for a dimension of {ty}, which has none");
     Ok(())
 }
 

@@ -104,7 +104,7 @@ impl Generator {
         self.is_kernel
     }
 
-    /// The number of bits in all arguments together, if they are all there is to vary.
+    /// The number of bits in all arguments together, if each pattern of them is an input.
     pub fn input_bits(&self) -> Option<u64> {
         let bits = |Parameter { kind, divisor, .. }: &Parameter| {
             let lanes = kind.data().ok()?.shape().ok()?.iter().product::<usize>() as u64;

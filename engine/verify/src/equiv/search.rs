@@ -151,8 +151,11 @@ impl<'a> Search<'a> {
                 let (inputs, flavour) = self.generator.enumerate(pattern * 0x9E37, dice.next());
                 self.trial(&inputs, flavour)?;
             }
-            self.evidence.exhaustive = self.has_work_left() && self.too_long == 0;
-            return Ok(());
+            // Each input met just one choice of the uninterpreted functions, so those need more trials.
+            if [self.a, self.b].iter().all(|side| side.program.uninterpreted.is_empty()) {
+                self.evidence.exhaustive = self.has_work_left() && self.too_long == 0;
+                return Ok(());
+            }
         }
         let is_kernel = self.generator.is_kernel();
         let (mut good, mut novel, mut planned) = (Vec::<Plan>::new(), Vec::new(), 0);

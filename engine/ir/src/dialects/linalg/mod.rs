@@ -14,7 +14,9 @@ use crate::verify::{Checked, require};
 use crate::{AffineExpr, AffineMap, Attr, DYNAMIC, Module, Op, OpSpec, Symbol, Type, TypeKind};
 
 pub(super) const CHECKS: &[(&str, Check)] = &[
+    ("linalg.fill", check_fill),
     ("linalg.index", check_index),
+    ("linalg.map", check_map),
     ("linalg.pack", |module, op| check_packing(module, op, 0, 1)),
     ("linalg.unpack", |module, op| check_packing(module, op, 1, 0)),
 ];
@@ -154,6 +156,22 @@ fn check_extents(maps: &[AffineMap], types: &[Type], loops: usize) -> Checked {
         }
     }
     Ok(())
+}
+
+fn check_fill(module: &Module, op: Op) -> Checked {
+    for ty in module.types(module.named_operands(op, "inputs")) {
+        require!(!is_indexed(ty), "needs a scalar to fill with, not {ty}");
+    }
+    check(module, op)
+}
+
+/// Unlike other elementwise ops, it neither repeats an input of rank 0 nor lets `?` stand for a size.
+fn check_map(module: &Module, op: Op) -> Checked {
+    let types = module.types(module.operands(op));
+    if let Some(pair) = types.windows(2).find(|pair| shape(pair[0]) != shape(pair[1])) {
+        return Err(format!("needs one shape throughout, but has {} and {}", pair[0], pair[1]));
+    }
+    check(module, op)
 }
 
 fn check_index(module: &Module, op: Op) -> Checked {

@@ -2,7 +2,7 @@
 
 use rewarp_ir::Attr;
 
-use super::{Compiled, action, forward, function};
+use super::{Compiled, action, forward, function, uninterpreted};
 use crate::interpret::integer::mask;
 use crate::interpret::machine::Run;
 use crate::interpret::program::Action;
@@ -12,9 +12,22 @@ use crate::interpret::value::{Lane, Marks};
 pub(super) fn compile(site: &mut Site) -> Compiled {
     Ok(Some(match site.name() {
         "iree_codegen.index_hint" | "iree_tensor_ext.dispatch.workload.ordinal" => forward(site),
+        "hal.interface.workgroup.id" => workgroup_id(site)?,
         "util.assume.int" => assume(site),
         "util.align" => align(site)?,
         _ => return Ok(None),
+    }))
+}
+
+/// Any place in the grid that is below the op's `upper_bound`.
+fn workgroup_id(site: &mut Site) -> Run<Action> {
+    let arbitrary = uninterpreted::compile(site)?;
+    let Some(bound @ 1..) = site.attr("upper_bound").and_then(Attr::as_int) else {
+        return Ok(arbitrary);
+    };
+    Ok(action(move |machine, operands| {
+        let ids = arbitrary(machine, operands)?;
+        Ok(ids.iter().map(|id| Lane::new(id.lane(0).bits % bound as u64).into()).collect())
     }))
 }
 

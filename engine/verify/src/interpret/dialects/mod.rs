@@ -40,7 +40,7 @@ pub(super) fn compile(site: &mut Site) -> Run<Action> {
         ("cf", "assert") | ("tt", "assert") => Some(cf::assert(site)),
         ("func" | "tt", "call") => Some(func::call(site)?),
         ("gpu", "barrier") => Some(ttg::synchronize(site)),
-        ("iree_codegen" | "iree_tensor_ext" | "util", _) => iree::compile(site)?,
+        ("hal" | "iree_codegen" | "iree_tensor_ext" | "util", _) => iree::compile(site)?,
         ("linalg", _) => linalg::compile(op, site)?,
         ("llvm", "intr.assume") => Some(cf::assume()),
         ("math", _) => math::compile(op, site)?,
