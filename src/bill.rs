@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use crate::{Error, Rules};
 
-pub const PRICING: &str = "lib/pricing";
+pub const PRICING: &str = "triton/lib/pricing";
 
 /// The sum over some ops. Time counts every run of an op; the counts are static.
 #[derive(Clone, Default)]

@@ -18,7 +18,7 @@ pub(crate) fn folder() -> Option<&'static Path> {
     FOLDER.as_deref()
 }
 
-/// The file at a path such as `lib/layouts.rw`. The source is named `rules/` and that path.
+/// The file at a path such as `triton/lib/layouts.rw`. The source is named `rules/` and that path.
 pub fn file(path: &str) -> Option<Source> {
     let text = match &*FOLDER {
         Some(folder) => fs::read_to_string(folder.join(path)).ok()?,

@@ -131,11 +131,11 @@ fn ranges_are_as_tight_as_expected_and_hold_when_run() {
 #[test]
 fn pad_fusion_with_neither_the_clamp_nor_the_guard_is_refuted() {
     let file = |path| builtin::file(path).unwrap().text().to_owned();
-    let (pad, clamped) = (file("lib/tiling/pad.rw"), "Min(Max(low - span.offset, 0), span.size)");
+    let (pad, clamped) = (file("tiling/pad.rw"), "Min(Max(low - span.offset, 0), span.size)");
     assert!(pad.contains(clamped));
     let verify = |pad: &str| {
-        let tiling = file("lib/tiling.rw").replace("lib/tiling/pad.rw", "own_pad.rw");
-        let pack = file("iree/tile-level.rw").replace("lib/tiling.rw", "own_tiling.rw");
+        let tiling = file("tiling/tiling.rw").replace("tiling/pad.rw", "own_pad.rw");
+        let pack = file("iree/tile-level.rw").replace("tiling/tiling.rw", "own_tiling.rw");
         let files = [("own_pad.rw", pad), ("own_tiling.rw", &tiling), ("pack.rw", &pack)];
         Sandbox::with(&files).run(&[
             "verify",

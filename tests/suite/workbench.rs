@@ -46,8 +46,8 @@ fn rules_documents_a_pack() {
 
 #[test]
 fn rules_lists_and_documents_libraries_and_dialects() {
-    rewarp(&["rules"], "").exits(0).prints("triton/layouts ").prints("\nlib/pricing ");
-    rewarp(&["rules", "lib/pricing"], "").exits(0).prints("  fn price(op: Op) -> Float\n");
+    rewarp(&["rules"], "").exits(0).prints("triton/layouts ").prints("\ntriton/lib/pricing ");
+    rewarp(&["rules", "triton/lib/pricing"], "").exits(0).prints("  fn price(op: Op) -> Float\n");
     rewarp(&["rules", "dialects/scf"], "").exits(0).prints("  Op scf.if(condition: i1)");
     rewarp(&["rules", "builtins"], "").exits(0).prints("  with_encoding(");
 }
@@ -81,7 +81,7 @@ fn a_newcomers_slips_get_one_error_that_names_the_cure() {
         ("let A = true\n  and false;", "`and` is written `&&`"),
         ("let A = [1].len();", "there is a function of that name: `len(x)`"),
         ("fn f(t: Type) => t.encoding is blocked;", "did you mean `ttg.blocked`?"),
-        ("fn f(op: Op) => price(op);", "`#include \"lib/pricing.rw\"` defines it"),
+        ("fn f(op: Op) => price(op);", "`#include \"triton/lib/pricing.rw\"` defines it"),
         ("Pattern => erase op<tt.splat>(x);", "write `x: Value`"),
         ("Pattern => erase op<triton_gpu.convert_layout>;", "which writes `ttg.`"),
     ] {
