@@ -54,11 +54,16 @@ fn main() -> Result<(), Box<dyn Error>> {
         thorough: false,
     };
     for folder in list("")? {
-        if ["dialects", "lib"].contains(&&*folder) || !Path::new("rules").join(&folder).is_dir() {
+        if ["compat", "dialects", "lib", "tiling"].contains(&&*folder)
+            || !Path::new("rules").join(&folder).is_dir()
+        {
             continue;
         }
         fs::create_dir_all(output.join(&folder))?;
-        for file in list(&folder)?.iter().filter(|file| file.ends_with(".rw")) {
+        for file in list(&folder)?
+            .iter()
+            .filter(|file| file.ends_with(".rw") && !file.ends_with(".test.rw"))
+        {
             let path = format!("{folder}/{file}");
             let (program, diagnostics) = rewarp_dsl::compile(read(&path)?, &environment);
             // Any other is checked at each run, which reports its errors or makes its declarations.

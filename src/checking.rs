@@ -6,7 +6,7 @@ use rewarp_verify::Generator;
 use rewarp_verify::check::{Case, Finding, RuleSet, Stage};
 
 use crate::error::Status;
-use crate::{Error, Rules, targets};
+use crate::{Error, Rules, includes, targets};
 
 impl Rules {
     /// A proptest strategy for the MLIR text of valid modules that these rules are likely to
@@ -69,7 +69,13 @@ impl Rules {
                 })?;
             }
         }
-        Ok(Generator::new(self.rule_set()?)?)
+        let mut generator = Generator::new(self.rule_set()?)?;
+        for (index, stage) in self.stages.iter().enumerate() {
+            if let Some(tests) = includes::tests_of(&stage.file) {
+                generator.add_tests(index, &Rules::from_file(tests?)?.stages[0].program);
+            }
+        }
+        Ok(generator)
     }
 
     pub(crate) fn case(&self, set: &RuleSet, module: Module) -> Result<Case, Error> {

@@ -51,6 +51,11 @@ const TD_SUPPORT: &[&str] = &[
     "Types.td",
 ];
 
+/// The folders of `rules/` that hold no packs.
+const LIBRARY_FOLDERS: &[&str] = &["compat", "dialects", "lib", "tiling"];
+/// How the name ends of the file that holds a rule file's further tests.
+const TESTS_SUFFIX: &str = ".test.rw";
+
 /// Looks for an included file beside the one that includes it, then among the built-in ones.
 pub(crate) struct Library;
 
@@ -60,8 +65,10 @@ impl Includes for Library {
         if !from.built_in && beside.exists() {
             return on_disk(&beside);
         }
-        built_in(path).ok_or_else(|| {
-            let meant = rewarp_ir::did_you_mean(path, builtin::paths())
+        let built_in_beside = || built_in(beside.to_str()?.strip_prefix("rules/")?);
+        let found = built_in(path).or_else(|| from.built_in.then(built_in_beside)?);
+        found.ok_or_else(|| {
+            let meant = rewarp_ir::did_you_mean(path, includable())
                 .map(|name| format!("; did you mean `{name}`?"));
             format!("it is neither beside this file nor built in{}", meant.unwrap_or_default())
         })
@@ -101,6 +108,15 @@ pub(crate) fn find(name: &str) -> Result<RuleFile, Diagnostic> {
     })
 }
 
+/// The file `NAME.test.rw` beside `NAME.rw`, if there is one.
+pub(crate) fn tests_of(file: &RuleFile) -> Option<Result<RuleFile, Diagnostic>> {
+    let name = file.source.name().strip_suffix(".rw")?.to_owned() + TESTS_SUFFIX;
+    match file.built_in {
+        true => built_in(name.strip_prefix("rules/")?).map(Ok),
+        false => Path::new(&name).is_file().then(|| find(&name)),
+    }
+}
+
 /// The names with each folder replaced by the rule files in it, and whether each could be listed.
 pub(crate) fn expand(names: &[String]) -> Vec<Result<String, Error>> {
     let expand_one = |name: &String| match Path::new(name).is_dir() && find(name).is_err() {
@@ -112,24 +128,30 @@ pub(crate) fn expand(names: &[String]) -> Vec<Result<String, Error>> {
     names.iter().flat_map(expand_one).collect()
 }
 
+/// The built-in files that `#include` may name today.
+pub(crate) fn includable() -> Vec<String> {
+    let is_hidden = |path: &String| {
+        path.starts_with("dialects/") || path.starts_with("compat/") || path.ends_with(TESTS_SUFFIX)
+    };
+    builtin::paths().into_iter().filter(|path| !is_hidden(path)).collect()
+}
+
 /// The built-in files that are meant to be run, as `--rules` names them.
 pub(crate) fn packs() -> Vec<String> {
-    let is_pack = |name: &&str| {
-        name.matches('/').count() == 1
-            && !name.starts_with("dialects/")
-            && !name.starts_with("lib/")
+    let is_pack = |path: &&String| {
+        let (folder, file) = path.split_once('/').unwrap_or_default();
+        !file.is_empty() && !file.contains('/') && !LIBRARY_FOLDERS.contains(&folder)
     };
-    builtin::paths()
-        .iter()
-        .filter_map(|path| path.strip_suffix(".rw").filter(is_pack))
-        .map(str::to_owned)
-        .collect()
+    includable().iter().filter(is_pack).map(|path| path.replace(".rw", "")).collect()
 }
 
 /// The built-in files that are meant to be included, as `#include` names them.
 pub(crate) fn libraries() -> Vec<String> {
-    let is_library = |path: &String| path.starts_with("lib/") && path.matches('/').count() == 1;
-    builtin::paths().into_iter().filter(is_library).collect()
+    let is_library = |path: &String| {
+        let folder = path.rsplit_once('/').unwrap_or_default().0;
+        ["lib", "triton/lib"].contains(&folder) || path == "tiling/tiling.rw"
+    };
+    includable().into_iter().filter(is_library).collect()
 }
 
 /// Text that need not be saved. Its name says where its includes are.
@@ -144,10 +166,8 @@ fn on_disk(path: &Path) -> Result<RuleFile, String> {
     Ok(unsaved(Source::new(path.display().to_string(), text)))
 }
 
+/// A path of an earlier release leads to the file under `compat` that forwards it.
 fn built_in(path: &str) -> Option<RuleFile> {
-    builtin::file(path).map(|source| RuleFile {
-        source,
-        identity: format!("built-in {path}"),
-        built_in: true,
-    })
+    let source = builtin::file(path).or_else(|| builtin::file(&format!("compat/{path}")))?;
+    Some(RuleFile { identity: format!("built-in {}", source.name()), source, built_in: true })
 }

@@ -25,6 +25,7 @@ pub struct Rules {
 
 /// One rule file, with the values of its options.
 pub(crate) struct Stage {
+    pub file: RuleFile,
     pub program: Program,
     pub options: Vec<Const>,
 }
@@ -72,21 +73,25 @@ impl Rules {
 
     /// Checks the text of a rule file. Messages call it `name`, and includes are looked for beside that path.
     pub fn from_text(name: &str, text: &str) -> Result<Rules, Error> {
+        Rules::from_file(includes::unsaved(Source::new(name, text)))
+    }
+
+    pub(crate) fn from_file(file: RuleFile) -> Result<Rules, Error> {
         let mut rules = Rules::load::<&str>([])?;
-        rules.add(includes::unsaved(Source::new(name, text)))?;
+        rules.add(file)?;
         Ok(rules)
     }
 
     fn add(&mut self, file: RuleFile) -> Result<(), Error> {
         let (program, diagnostics) = match precompiled::program(&file, &self.registry) {
             Some(program) => (program, Vec::new()),
-            None => compile(file, &self.registry, &includes::Library, false),
+            None => compile(file.clone(), &self.registry, &includes::Library, false),
         };
         if diagnostics.iter().any(Diagnostic::is_error) {
             return Err(Error { status: Status::Trouble, diagnostics });
         }
         self.registry = program.registry.clone();
-        self.stages.push(Stage { program, options: Vec::new() });
+        self.stages.push(Stage { file, program, options: Vec::new() });
         self.reset();
         Ok(())
     }

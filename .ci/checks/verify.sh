@@ -6,7 +6,7 @@ set -euo pipefail
 cases=(--cases 20)
 [ "${1:-}" != --all ] || cases=()
 for file in rules/*/*.rw; do
-  case $file in rules/dialects/* | rules/lib/*) continue ;; esac
+  case $file in rules/dialects/* | rules/lib/* | rules/tiling/* | *.test.rw) continue ;; esac
   pack=${file#rules/}
   pack=${pack%.rw}
   report=$("$REWARP" verify --rules "$pack" --seed 1 "${cases[@]}") || { echo "$report"; exit 1; }

@@ -1,8 +1,10 @@
 //! `rewarp test`.
 
+use std::collections::HashSet;
 use std::ops::Range;
 use std::path::Path;
 
+use rewarp_dsl::RuleFile;
 use rewarp_dsl::program::Test;
 use rewarp_ir::{Diagnostic, Source};
 use rewarp_verify::check::Case;
@@ -13,7 +15,7 @@ use crate::checking::verify_case;
 use crate::error::Status;
 use crate::{Error, Rules, files, includes};
 
-/// Runs the tests in rule files
+/// Runs the tests in rule files, and in the NAME.test.rw beside each
 #[derive(clap::Args)]
 pub(super) struct Args {
     /// Rule files, folders of them, or built-in packs
@@ -38,17 +40,33 @@ impl<E: Into<Error>> From<E> for Failed {
 }
 
 pub(super) fn run(args: &Args) -> Outcome {
-    let outcomes =
-        includes::expand(&args.rules).into_iter().map(|name| test_file(&name?, args.bless));
-    let statuses = outcomes.map(|outcome| outcome.unwrap_or_else(|error| super::report(&error)));
-    Ok(statuses.max().unwrap_or_default())
+    let (mut status, mut tested) = (Status::Fine, HashSet::new());
+    for name in includes::expand(&args.rules) {
+        let found = name.and_then(|name| Ok((includes::find(&name)?, name)));
+        let sibling = found.as_ref().ok().and_then(|(file, name)| {
+            let name = match name.strip_suffix(".rw") {
+                Some(stem) => format!("{stem}.test.rw"),
+                None => format!("{name}.test"),
+            };
+            Some(includes::tests_of(file)?.map(|tests| (tests, name)).map_err(Error::from))
+        });
+        for found in [found].into_iter().chain(sibling) {
+            let outcome =
+                found.and_then(|(file, name)| match tested.insert(file.identity.clone()) {
+                    true => test_file(file, &name, args.bless),
+                    false => Ok(Status::Fine),
+                });
+            status = status.max(outcome.unwrap_or_else(|error| super::report(&error)));
+        }
+    }
+    Ok(status)
 }
 
-fn test_file(name: &str, bless: bool) -> Outcome {
-    let mut rules = Rules::load([name])?;
-    if bless && !Path::new(name).is_file() {
+fn test_file(file: RuleFile, name: &str, bless: bool) -> Outcome {
+    if bless && file.built_in {
         return Err(Error::new(format!("`{name}` is built in, and only a file can be blessed")));
     }
+    let mut rules = Rules::from_file(file)?;
     let program = &rules.stages[0].program;
     let (tests, source) = (program.tests.clone(), program.sources[0].clone());
     let (mut failures, mut mends) = (0, Vec::new());

@@ -12,7 +12,6 @@ use serde_json::{Value, json};
 
 use super::describe::{builtin_text, origin};
 use super::workspace::{Document, Workspace};
-use crate::builtin;
 use crate::outline::{Entry, Kind, outline};
 
 const ITEM_WORDS: &[&str] = &[
@@ -67,7 +66,7 @@ pub(super) fn completions(
     };
     let line = text[..offset].rsplit('\n').next()?.trim_start();
     if let Some(typed) = line.strip_prefix("#include \"").filter(|typed| !typed.contains('"')) {
-        let paths = builtin::paths().into_iter().filter(|path| !path.starts_with("dialects/"));
+        let paths = crate::includes::includable().into_iter();
         let start = offset - typed.len();
         return Some(
             paths.map(|path| item(&path, start, Icon::File, Default::default())).collect(),

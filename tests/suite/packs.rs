@@ -13,6 +13,11 @@ fn their_tests_pass() {
 }
 
 #[test]
+fn testing_a_pack_runs_the_tests_beside_it() {
+    rewarp(&["test", "triton/fold"], "").exits(0).prints("triton/fold.test: 2 tests, 0 failed");
+}
+
+#[test]
 fn each_pack_is_listed_with_a_summary_and_has_a_manual() {
     let listing = rewarp(&["rules"], "").exits(0).prints("triton/fold").stdout;
     for line in listing.lines().filter(|line| !line.is_empty()) {
@@ -20,7 +25,10 @@ fn each_pack_is_listed_with_a_summary_and_has_a_manual() {
         assert!(summary.ends_with('.'), "{line}");
         let manual = rewarp(&["rules", name], "").exits(0).stdout;
         assert!(manual.replace('\n', " ").starts_with(summary.trim()), "{manual}");
-        assert!(name.starts_with("lib/") || manual.contains("\nRules:\n"), "{manual}");
+        assert!(
+            name.contains("lib/") || name.starts_with("tiling/") || manual.contains("\nRules:\n"),
+            "{manual}"
+        );
     }
 }
 

@@ -137,7 +137,11 @@ fn definitions_are_found_across_includes_and_in_built_in_files() {
     check(&format!("{WIDE}fn f(near: Int) => ne¦ar;"), "a.rw", "near: Int");
     check("#include \"mes regles é/b.rw\"\nlet A = f¦ar();", "b.rw", "far()");
     check("#include \"mes reg¦les é/b.rw\"", "b.rw", "let Ü");
-    check("#include \"triton/lib/pricing.rw\"\nfn f(op: Op) => pri¦ce(op);", "pricing.rw", "price(op");
+    check(
+        "#include \"triton/lib/pricing.rw\"\nfn f(op: Op) => pri¦ce(op);",
+        "pricing.rw",
+        "price(op",
+    );
     check("Pattern => erase op<tt.lo¦ad>;", "tt.rw", "tt.load");
 }
 
@@ -192,7 +196,7 @@ fn names_are_completed_by_scope_in_spite_of_errors() {
     editor.offers("fn f(x: Va¦", "Value", "len");
     editor.offers("Pattern A => erase op<a.b>;\nPass P { greedy ¦ }", "A", "len");
     editor.offers("Pat¦", "Pattern", "where");
-    editor.offers("#include \"lib/¦", "triton/lib/pricing.rw", "len");
+    editor.offers("#include \"triton/lib/¦", "triton/lib/pricing.rw", "len");
     for silent in ["// le¦", "let A = \"le¦\";", "Test \"t\" { before [{ le¦ }] }"] {
         assert_eq!(editor.ask("completion", silent), Value::Null, "{silent}");
     }

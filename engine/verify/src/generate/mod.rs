@@ -49,32 +49,36 @@ impl<'a> Generator<'a> {
             .running()
             .into_iter()
             .map(|rule| (rule, Vocabulary::of(rules.stages[rule.stage].program, &[rule.pattern])));
-        let mut examples = Vec::new();
-        for (stage, program) in rules.stages.iter().map(|stage| stage.program).enumerate() {
-            let parse = |span: Span| {
-                Module::parse_range(program.source(span), span.range(), rules.registry)
-                    .and_then(|module| module.verify().map(|()| module))
-            };
+        let mut generator = Generator { words: words.collect(), examples: Vec::new(), rules };
+        for stage in 0..generator.rules.stages.len() {
+            let program = generator.rules.stages[stage].program;
             for example in program.hints.iter().flat_map(|hint| &hint.examples) {
-                examples.push(rules.case(parse(example.span)?));
+                let case = generator.parse(program, example.span)?;
+                generator.examples.push(case);
             }
-            // It is for `rewarp test` to report a test that cannot be read.
-            for (test, module) in
-                program.tests.iter().filter_map(|test| Some((test, parse(test.before.span).ok()?)))
-            {
-                let mut case = rules.case(module);
-                case.target = test
-                    .target
-                    .as_ref()
-                    .and_then(|name| rules.target_named(&name.text))
-                    .or(case.target);
-                test.settings
-                    .iter()
-                    .for_each(|(name, value)| rules.set(&mut case, stage, name, value));
-                examples.push(case);
-            }
+            generator.add_tests(stage, program);
         }
-        Ok(Generator { words: words.collect(), examples, rules })
+        Ok(generator)
+    }
+
+    /// Takes the inputs of a program's tests as examples for a stage of the rules.
+    pub fn add_tests(&mut self, stage: usize, program: &rewarp_dsl::Program) {
+        for test in &program.tests {
+            // It is for `rewarp test` to report a test that cannot be read.
+            let Ok(mut case) = self.parse(program, test.before.span) else { continue };
+            let target = test.target.as_ref().and_then(|name| self.rules.target_named(&name.text));
+            case.target = target.or(case.target);
+            for (name, value) in &test.settings {
+                self.rules.set(&mut case, stage, name, value);
+            }
+            self.examples.push(case);
+        }
+    }
+
+    fn parse(&self, program: &rewarp_dsl::Program, span: Span) -> Result<Case, Diagnostic> {
+        let module = Module::parse_range(program.source(span), span.range(), self.rules.registry)?;
+        module.verify()?;
+        Ok(self.rules.case(module))
     }
 
     pub fn rules(&self) -> &RuleSet<'a> {
