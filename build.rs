@@ -1,4 +1,4 @@
-//! Checks the built-in packs and saves them for `src/precompiled.rs`, so that no run has to check them again.
+//! Checks the built-in packs and saves them for `src/library/precompiled.rs`, so that no run has to check them again.
 
 use std::error::Error;
 use std::path::{Path, PathBuf};

@@ -18,28 +18,29 @@
 //! assert_eq!(rewritten.firings(), 1);
 //! # Ok::<(), rewarp::Error>(())
 //! ```
+//!
+//! [`Rules`] also [prices](Rules::cost) a module, [compares](Rules::equiv) two, and
+//! [checks](Rules::verdict) itself on one. The default feature `cli` builds the `rewarp` command and
+//! its language server; a library user can turn it off.
 
 #![warn(missing_docs)]
+// These macros panic on a stream that is closed or full.
+#![warn(clippy::print_stdout, clippy::print_stderr)]
 
-mod bill;
-#[doc(hidden)]
-pub mod builtin;
-mod checking;
+#[cfg(feature = "cli")]
 mod commands;
-mod error;
-mod explain;
-mod files;
-mod huge_pages;
-mod includes;
+mod library;
+#[cfg(feature = "cli")]
 mod lsp;
-mod outline;
-mod picture;
-mod precompiled;
-mod rules;
-#[doc(hidden)]
-pub mod targets;
 
+#[cfg(feature = "cli")]
 #[doc(hidden)]
 pub use commands::main;
-pub use error::Error;
-pub use rules::{Rewritten, Rules};
+pub use library::cost::{ModuleCost, Totals};
+pub use library::diagnostic::{Diagnostic, Label, Severity};
+pub use library::equiv::{EquivOptions, Equivalence};
+pub use library::error::Error;
+pub use library::rules::{Rewritten, Rules};
+pub use library::verify::Verdict;
+#[doc(hidden)]
+pub use library::{builtin, targets};

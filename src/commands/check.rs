@@ -1,8 +1,8 @@
 //! `rewarp check`.
 
-use super::{Outcome, counted};
-use crate::error::Status;
-use crate::{builtin, includes, rules};
+use super::{Outcome, counted, files};
+use crate::library::error::Status;
+use crate::library::{builtin, includes, rules};
 
 /// Reports the errors and warnings in rule files
 #[derive(clap::Args)]
@@ -13,12 +13,12 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: &Args) -> Outcome {
-    let (mut status, mut errors, mut warnings) = (Status::Fine, 0, 0);
-    for name in includes::expand(&args.rules) {
+    let (mut status, mut errors, mut warnings) = (Status::Success, 0, 0);
+    for name in files::rule_files(&args.rules) {
         match name.and_then(|name| Ok(includes::find(&name)?)) {
             Ok(file) => {
                 for diagnostic in
-                    rules::compile(file, &builtin::registry(), &includes::Library, true).1
+                    rules::compile(file, &builtin::registry(), &includes::SearchPath, true).1
                 {
                     super::show(&diagnostic);
                     *(if diagnostic.is_error() { &mut errors } else { &mut warnings }) += 1;
@@ -28,7 +28,8 @@ pub(super) fn run(args: &Args) -> Outcome {
         }
     }
     if errors + warnings > 0 {
-        eprintln!("{}, {}", counted(errors, "error"), counted(warnings, "warning"));
+        let (errors, warnings) = (counted(errors, "error"), counted(warnings, "warning"));
+        files::print_error(&format!("{errors}, {warnings}\n"));
     }
-    Ok(status.max(if errors > 0 { Status::Finding } else { Status::Fine }))
+    Ok(status.max(if errors > 0 { Status::Finding } else { Status::Success }))
 }

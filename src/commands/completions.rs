@@ -5,8 +5,9 @@ use clap::{Arg, CommandFactory};
 use clap_complete::Shell;
 
 use super::Outcome;
-use crate::error::Status;
-use crate::{files, includes, targets};
+use super::files;
+use crate::library::error::Status;
+use crate::library::{includes, targets};
 
 /// Prints a script that completes rewarp's arguments in a shell
 ///
@@ -32,5 +33,5 @@ pub(super) fn run(args: &Args) -> Outcome {
     let mut script = Vec::new();
     clap_complete::generate(args.shell, &mut command, "rewarp", &mut script);
     files::print(&String::from_utf8_lossy(&script))?;
-    Ok(Status::Fine)
+    Ok(Status::Success)
 }

@@ -1,22 +1,25 @@
 //! `rewarp equiv`.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use rewarp_ir::Module;
 use rewarp_verify::equiv::{Options, Verdict, compare};
 
-use super::Outcome;
-use crate::error::Status;
-use crate::files::{self, STANDARD};
-use crate::{Error, Rules, targets};
+use super::files::{self, Content, Input, InputArgs, STANDARD};
+use super::{Outcome, counted};
+use crate::library::error::Status;
+use crate::library::targets;
+use crate::{Error, Rules};
 
 /// Runs two IR files on the same inputs, and says whether B computes what A does
 #[derive(clap::Args)]
 pub(super) struct Args {
-    /// The original, or - for standard input
+    /// The original: a file, - for standard input, or a folder
     a: PathBuf,
     /// What was made of it; it may be more defined than A, never less
     b: PathBuf,
+    #[command(flatten)]
+    input: InputArgs,
     /// Chooses other inputs
     #[arg(long, default_value_t = 0)]
     seed: u64,
@@ -33,16 +36,85 @@ pub(super) fn run(args: &Args) -> Outcome {
         return Err(Error::new("only one of the two files can be standard input"));
     }
     let rules = Rules::load(&args.rules)?;
-    let read = |path| -> Result<Module, Error> {
-        let source = files::read(path)?;
-        Ok(rules.parse(&source, 0..source.text().len())?)
-    };
+    if !args.a.is_dir() || !args.b.is_dir() {
+        return compare_files(args, &rules, [&args.a, &args.b]);
+    }
+    let mut names = BTreeSet::new();
+    for folder in [&args.a, &args.b] {
+        let paths = files::ir_files(std::slice::from_ref(folder))?;
+        names.extend(
+            paths.iter().filter_map(|path| Some(path.strip_prefix(folder).ok()?.to_owned())),
+        );
+    }
+    let statuses = names.iter().map(|name| {
+        compare_files(args, &rules, [&args.a.join(name), &args.b.join(name)])
+            .unwrap_or_else(|error| super::report(&error))
+    });
+    Ok(statuses.max().unwrap_or_default())
+}
+
+/// Compares each part of one file with that in the same place of the other.
+fn compare_files(args: &Args, rules: &Rules, paths: [&Path; 2]) -> Outcome {
+    let sources = [files::read(paths[0])?, files::read(paths[1])?];
+    let [mut a, mut b] =
+        sources.each_ref().map(|source| Input::new(source, rules, args.input.split_input_file));
     let options = Options::default().seed(args.seed).aliasing(!args.no_alias);
-    let verdict = compare(&read(&args.a)?, &read(&args.b)?, targets::layouts(), &options);
-    files::print(&format!("{verdict}\n"))?;
-    Ok(match verdict {
-        Verdict::Same(_) => Status::Fine,
+    let (mut status, mut previous) = (Status::Success, None);
+    for pairs in 0.. {
+        let (before, after) = match (next_stage(&mut a), next_stage(&mut b)) {
+            (Some(before), Some(after)) => (before, after),
+            (None, None) => break,
+            (before, _) => {
+                let longer = usize::from(before.is_none());
+                let (longer, shorter) = (sources[longer].name(), sources[1 - longer].name());
+                let count = counted(pairs, "module");
+                return Err(Error::new(format!("{shorter} has {count}, and {longer} has more")));
+            }
+        };
+        let texts = [(&sources[0], &before.0), (&sources[1], &after.0)]
+            .map(|(source, part)| source.text()[part.chunk.range.clone()].trim());
+        let verdict = match (before.1, after.1) {
+            (Content::Invalid(error), _) | (_, Content::Invalid(error)) => return Err(error),
+            (Content::Unreadable(_), Content::Unreadable(_))
+                if texts[0].lines().eq(texts[1].lines()) =>
+            {
+                continue;
+            }
+            (Content::Unreadable(cause), _) | (_, Content::Unreadable(cause)) => {
+                Verdict::Undecided(cause.message)
+            }
+            // Most passes of a dump change nothing.
+            (Content::Module(before), Content::Module(after)) => match previous.take() {
+                Some((compared, verdict)) if compared == texts => verdict,
+                _ => compare(&before, &after, targets::layouts(), &options),
+            },
+        };
+        let is_one_of_many = a.is_split || args.a.is_dir();
+        let name = if is_one_of_many { before.0.name + ": " } else { String::new() };
+        files::print(&format!("{name}{verdict}\n"))?;
+        status = status.max(status_of(&verdict));
+        previous = Some((texts, verdict));
+    }
+    for input in [a, b] {
+        input.finish("skipped")?.iter().for_each(super::show);
+    }
+    Ok(status)
+}
+
+/// The next part that is a module or stands for one, and so has a counterpart.
+fn next_stage<'a>(input: &mut Input<'a>) -> Option<(files::Part<'a>, Content)> {
+    let is_split = input.is_split;
+    input.find(|(part, content)| match content {
+        Content::Module(module) => !is_split || !module.is_blank(),
+        Content::Invalid(_) => true,
+        Content::Unreadable(_) => part.chunk.pass.is_some(),
+    })
+}
+
+fn status_of(verdict: &Verdict) -> Status {
+    match verdict {
+        Verdict::Same(_) => Status::Success,
         Verdict::Different(_) => Status::Finding,
         Verdict::Undecided(_) => Status::Undecided,
-    })
+    }
 }

@@ -2,10 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
+use rewarp_ir::{Diagnostic, Source};
 use rewarp_verify::check::{Case, Finding, RuleId, RuleSet};
 
+use super::files::{self, IR_EXTENSIONS, Input, Protected};
 use super::{RuleArgs, counted};
-use crate::{Error, Rules, files};
+use crate::{Error, Rules};
 
 #[derive(clap::Args)]
 #[command(mut_arg("rules", |rules| rules.required(true)))]
@@ -21,21 +23,48 @@ pub(super) struct CheckArgs {
     /// Appends each counterexample as a test to this rule file; a new file includes the rules
     #[arg(long, value_name = "RULES")]
     save: Option<PathBuf>,
+    /// Accepted as by `opt`; these commands always split their files
+    #[arg(long, hide = true)]
+    split_input_file: bool,
 }
 
 impl CheckArgs {
+    /// Loads the rules, and refuses a wrong `--save` before any work is done.
+    pub fn load(&self) -> Result<Rules, Error> {
+        let rules = self.rules.load()?;
+        if let Some(path) = &self.save {
+            Protected::new(&self.files, &[IR_EXTENSIONS]).check("--save", path)?;
+            read_saved(path)?;
+        }
+        Ok(rules)
+    }
+
     /// The modules of the given files.
     pub fn cases(&self, rules: &Rules, set: &RuleSet) -> Result<Vec<Case>, Error> {
         let mut cases = Vec::new();
-        for (path, found) in
-            self.files.iter().flat_map(|path| files::search(path, &["mlir", "ttir", "ttgir"]))
-        {
-            let source = found.and_then(|()| files::read(&path))?;
-            for chunk in rewarp_ir::chunks(source.text(), true) {
-                cases.push(rules.case(set, rules.parse(&source, chunk.range)?)?);
-            }
+        for path in files::ir_files(&self.files)? {
+            Input::for_each_module(&path, rules, true, |_, module| {
+                rules.case(set, module).map(|case| cases.push(case))
+            })?;
         }
         Ok(cases)
+    }
+}
+
+/// The rule file that `--save` appends to, if it exists.
+fn read_saved(path: &Path) -> Result<Option<Source>, Error> {
+    let Some(source) = path.is_file().then(|| files::read(path)).transpose()? else {
+        return Ok(None);
+    };
+    match rewarp_syntax::parse(0, source.text()).1.first() {
+        None => Ok(Some(source)),
+        Some(error) => {
+            let message =
+                format!("`--save` appends to a rule file, and {} is none", path.display());
+            Err(Diagnostic::error(message)
+                .label(&source, error.span.range(), &error.message)
+                .into())
+        }
     }
 }
 
@@ -53,10 +82,10 @@ pub(super) fn report(
         ))?;
     }
     let Some((path, first)) = args.save.as_deref().zip(findings.first()) else { return Ok(()) };
-    let mut text = match path.exists() {
-        true => files::read_file(path)
-            .map_err(|cause| Error::new(format!("cannot read {}: {cause}", path.display())))?,
-        false => include(
+    let original = read_saved(path)?;
+    let mut text = match &original {
+        Some(source) => source.text().to_owned(),
+        None => include(
             rules.stages[first.rules.first().map_or(0, |rule| rule.stage)].program.sources[0]
                 .name(),
             path,
@@ -71,8 +100,9 @@ pub(super) fn report(
     for test in &tests {
         text += &format!("{}{newline}{test}", if text.ends_with('\n') { "" } else { newline });
     }
-    files::write(path, |sink| sink.write_all(text.as_bytes()))?;
-    eprintln!("saved {} in {}", counted(tests.len(), "new test"), path.display());
+    files::update(path, original.as_ref(), |sink| sink.write_all(text.as_bytes()))?;
+    let count = counted(tests.len(), "new test");
+    files::print_error(&format!("saved {count} in {}\n", path.display()));
     Ok(())
 }
 

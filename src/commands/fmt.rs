@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 use rewarp_ir::Diagnostic;
 
 use super::Outcome;
-use crate::error::Status;
-use crate::{Error, files};
+use super::files;
+use crate::Error;
+use crate::library::error::Status;
 
 /// Formats rule files in place
 #[derive(clap::Args)]
@@ -32,7 +33,7 @@ fn format_file(path: &Path, check: bool) -> Outcome {
         let diagnostics = errors
             .into_iter()
             .map(|error| Diagnostic::error(error.message).label(&source, error.span.range(), ""));
-        Error { status: Status::Trouble, diagnostics: diagnostics.collect() }
+        Error { status: Status::Error, diagnostics: diagnostics.collect() }
     })?;
     let differs = formatted != source.text();
     if check && differs {
@@ -43,7 +44,7 @@ fn format_file(path: &Path, check: bool) -> Outcome {
         return Ok(Status::Finding);
     }
     if !check && (differs || path == Path::new(files::STANDARD)) {
-        files::write(path, |sink| sink.write_all(formatted.as_bytes()))?;
+        files::update(path, Some(&source), |sink| sink.write_all(formatted.as_bytes()))?;
     }
-    Ok(Status::Fine)
+    Ok(Status::Success)
 }

@@ -5,10 +5,10 @@ use std::time::{Duration, Instant};
 use indicatif::ProgressBar;
 use rewarp_verify::check::Fuzzer;
 
+use super::files;
 use super::findings::{self, CheckArgs};
 use super::{Outcome, counted};
-use crate::error::Status;
-use crate::files;
+use crate::library::error::Status;
 
 /// Fuzzes a rule set with mutated programs, and with its rules in other orders
 #[derive(clap::Args)]
@@ -21,7 +21,7 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: &Args) -> Outcome {
-    let rules = args.check.rules.load()?;
+    let rules = args.check.load()?;
     let generator = rules.generator()?;
     let set = generator.rules();
     let mut fuzzer = Fuzzer::new(&generator, args.check.cases(&rules, set)?, args.check.seed);
@@ -41,7 +41,7 @@ pub(super) fn run(args: &Args) -> Outcome {
     let (status, verdict) = match (&found, fuzzer.passed) {
         (Some(_), _) => (Status::Finding, "found a fault"),
         (None, 0) => (Status::Undecided, "undecided"),
-        (None, _) => (Status::Fine, "found nothing"),
+        (None, _) => (Status::Success, "found nothing"),
     };
     let (table, programs) =
         (findings::table(set, "firings", &rows), counted(fuzzer.programs, "program"));

@@ -5,9 +5,11 @@ mod completions;
 mod cost;
 mod equiv;
 mod explain;
+mod files;
 mod findings;
 mod fmt;
 mod fuzz;
+mod huge_pages;
 mod layout;
 mod lsp;
 mod opt;
@@ -16,14 +18,14 @@ mod stats;
 mod test;
 mod verify;
 
-use std::io::{IsTerminal, Write};
+use std::io::IsTerminal;
 use std::process::ExitCode;
 
 use clap::Parser;
 use rewarp_ir::Diagnostic;
 use rewarp_layout::{Hardware, Target};
 
-use crate::error::Status;
+use crate::library::error::Status;
 use crate::{Error, Rules};
 
 /// Rewrites GPU compilers' IR with declarative rules, and checks the rules.
@@ -51,7 +53,7 @@ type Outcome = Result<Status, Error>;
 
 /// Runs the command that the process was started with.
 pub fn main() -> ExitCode {
-    crate::huge_pages::expect_input(0);
+    huge_pages::expect_input(0);
     let outcome = match Command::parse() {
         Command::Opt(args) => opt::run(&args),
         Command::Check(args) => check::run(&args),
@@ -107,10 +109,8 @@ fn setting(text: &str) -> Result<(String, String), &'static str> {
 
 /// Writes to standard error.
 fn show(diagnostic: &Diagnostic) {
-    let mut stderr = std::io::stderr();
-    let color = stderr.is_terminal() && std::env::var_os("NO_COLOR").is_none();
-    // There is nowhere left to report a failure to.
-    _ = stderr.write_all(diagnostic.render(color).as_bytes());
+    let color = std::io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none();
+    files::print_error(&diagnostic.render(color));
 }
 
 fn report(error: &Error) -> Status {
@@ -130,4 +130,9 @@ fn flag_shared_memory(what: &str, bytes: u64, target: &dyn Target) {
 /// `1 error`, `2 errors`.
 fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// A time, to the hundredth that JSON shows.
+fn rounded(ns: f64) -> f64 {
+    (ns * 100.0).round() / 100.0
 }

@@ -8,9 +8,11 @@ use rewarp_dsl::{BuiltinKind, Program};
 use rewarp_syntax::file_comment;
 
 use super::Outcome;
-use crate::error::Status;
-use crate::outline::{Entry, Kind, outline};
-use crate::{Error, Rules, files, includes};
+use super::files;
+use crate::library::error::Status;
+use crate::library::includes;
+use crate::library::outline::{Entry, Kind, outline};
+use crate::{Error, Rules};
 
 const BUILTINS: &str = "builtins";
 
@@ -31,7 +33,7 @@ pub(super) fn run(args: &Args) -> Outcome {
         Some(name) => manual(&Rules::load([name])?.stages[0].program),
         None => listing()?,
     })?;
-    Ok(Status::Fine)
+    Ok(Status::Success)
 }
 
 /// The packs and then the libraries, each with the first sentence of its comment.

@@ -10,10 +10,12 @@ use rewarp_ir::{Diagnostic, Source};
 use rewarp_verify::check::Case;
 use rewarp_verify::equiv::Effort;
 
+use super::files;
 use super::{Outcome, counted};
-use crate::checking::verify_case;
-use crate::error::Status;
-use crate::{Error, Rules, files, includes};
+use crate::library::error::Status;
+use crate::library::includes;
+use crate::library::verify::verify_case;
+use crate::{Error, Rules};
 
 /// Runs the tests in rule files, and in the NAME.test.rw beside each
 #[derive(clap::Args)]
@@ -27,21 +29,21 @@ pub(super) struct Args {
 }
 
 /// A test that did not pass.
-struct Failed {
+struct TestFailure {
     diagnostics: Vec<Diagnostic>,
     /// The text that would make it pass, and where that goes.
-    mend: Option<(Range<usize>, String)>,
+    fix: Option<(Range<usize>, String)>,
 }
 
-impl<E: Into<Error>> From<E> for Failed {
-    fn from(error: E) -> Failed {
-        Failed { diagnostics: error.into().diagnostics, mend: None }
+impl<E: Into<Error>> From<E> for TestFailure {
+    fn from(error: E) -> TestFailure {
+        TestFailure { diagnostics: error.into().diagnostics, fix: None }
     }
 }
 
 pub(super) fn run(args: &Args) -> Outcome {
-    let (mut status, mut tested) = (Status::Fine, HashSet::new());
-    for name in includes::expand(&args.rules) {
+    let (mut status, mut tested) = (Status::Success, HashSet::new());
+    for name in files::rule_files(&args.rules) {
         let found = name.and_then(|name| Ok((includes::find(&name)?, name)));
         let sibling = found.as_ref().ok().and_then(|(file, name)| {
             let name = match name.strip_suffix(".rw") {
@@ -54,7 +56,7 @@ pub(super) fn run(args: &Args) -> Outcome {
             let outcome =
                 found.and_then(|(file, name)| match tested.insert(file.identity.clone()) {
                     true => test_file(file, &name, args.bless),
-                    false => Ok(Status::Fine),
+                    false => Ok(Status::Success),
                 });
             status = status.max(outcome.unwrap_or_else(|error| super::report(&error)));
         }
@@ -69,11 +71,11 @@ fn test_file(file: RuleFile, name: &str, bless: bool) -> Outcome {
     let mut rules = Rules::from_file(file)?;
     let program = &rules.stages[0].program;
     let (tests, source) = (program.tests.clone(), program.sources[0].clone());
-    let (mut failures, mut mends) = (0, Vec::new());
+    let (mut failures, mut fixes) = (0, Vec::new());
     for test in &tests {
         match run_test(&mut rules, &source, test) {
             Ok(()) => {}
-            Err(Failed { mend: Some(mend), .. }) if bless => mends.push(mend),
+            Err(TestFailure { fix: Some(fix), .. }) if bless => fixes.push(fix),
             Err(failed) => {
                 failures += 1;
                 failed.diagnostics.iter().for_each(super::show);
@@ -82,16 +84,16 @@ fn test_file(file: RuleFile, name: &str, bless: bool) -> Outcome {
         }
     }
     let blessed =
-        if mends.is_empty() { String::new() } else { format!(", {} blessed", mends.len()) };
-    save(Path::new(name), &source, mends)?;
+        if fixes.is_empty() { String::new() } else { format!(", {} blessed", fixes.len()) };
+    save(Path::new(name), &source, fixes)?;
     files::print(&format!(
         "{name}: {}, {failures} failed{blessed}\n",
         counted(tests.len(), "test")
     ))?;
-    Ok(if failures == 0 { Status::Fine } else { Status::Finding })
+    Ok(if failures == 0 { Status::Success } else { Status::Finding })
 }
 
-fn run_test(rules: &mut Rules, source: &Source, test: &Test) -> Result<(), Failed> {
+fn run_test(rules: &mut Rules, source: &Source, test: &Test) -> Result<(), TestFailure> {
     rules.reset();
     test.settings.iter().try_for_each(|(name, value)| rules.set(name, value))?;
     test.target.iter().try_for_each(|name| rules.set_target(&name.text))?;
@@ -125,7 +127,7 @@ fn run_test(rules: &mut Rules, source: &Source, test: &Test) -> Result<(), Faile
             .into());
     }
     let after = test.after.as_ref().map(|after| after.span.range());
-    let mend = after
+    let fix = after
         .clone()
         .map(|after| (after.clone(), fenced(source, &before, after.start, &module.print())));
     let expected = match &after {
@@ -133,7 +135,7 @@ fn run_test(rules: &mut Rules, source: &Source, test: &Test) -> Result<(), Faile
             let shared = with_aliases(source, &before, after);
             rules
                 .parse(&shared, before.start.min(after.start)..after.end)
-                .map_err(|error| Failed { diagnostics: vec![error], mend: mend.clone() })?
+                .map_err(|error| TestFailure { diagnostics: vec![error], fix: fix.clone() })?
         }
         None if test.unchanged => unchanged,
         None => return Ok(()),
@@ -152,7 +154,7 @@ fn run_test(rules: &mut Rules, source: &Source, test: &Test) -> Result<(), Faile
         at - 2..at,
         "",
     );
-    Err(Failed { diagnostics: vec![error.note(diff.trim_end())], mend })
+    Err(TestFailure { diagnostics: vec![error.note(diff.trim_end())], fix })
 }
 
 /// The name that a line such as `#blocked = ...` defines.
@@ -195,11 +197,11 @@ fn fenced(source: &Source, before: &Range<usize>, start: usize, ir: &str) -> Str
         .collect()
 }
 
-fn save(path: &Path, source: &Source, mends: Vec<(Range<usize>, String)>) -> Result<(), Error> {
-    if mends.is_empty() {
+fn save(path: &Path, source: &Source, fixes: Vec<(Range<usize>, String)>) -> Result<(), Error> {
+    if fixes.is_empty() {
         return Ok(());
     }
     let mut text = source.text().to_owned();
-    mends.into_iter().rev().for_each(|(range, mended)| text.replace_range(range, &mended));
-    files::write(path, |sink| sink.write_all(text.as_bytes()))
+    fixes.into_iter().rev().for_each(|(range, fixed)| text.replace_range(range, &fixed));
+    files::update(path, Some(source), |sink| sink.write_all(text.as_bytes()))
 }

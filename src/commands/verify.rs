@@ -9,10 +9,11 @@ use rewarp_verify::Generator;
 use rewarp_verify::check::{self, Case, Finding, RuleId, RuleSet, Tally};
 use rewarp_verify::equiv::Effort;
 
+use super::files;
 use super::findings::{self, CheckArgs};
 use super::{Outcome, counted};
-use crate::error::Status;
-use crate::{Error, files};
+use crate::Error;
+use crate::library::error::Status;
 
 /// Property-tests rules, on generated programs or the given ones
 #[derive(clap::Args)]
@@ -31,7 +32,7 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: &Args) -> Outcome {
-    let rules = args.check.rules.load()?;
+    let rules = args.check.load()?;
     let generator = rules.generator()?;
     let (set, chosen) = (generator.rules(), chosen(generator.rules(), &args.rule)?);
     let (tallies, mut found, mut doubts) = match args.check.files.is_empty() {
@@ -72,7 +73,7 @@ pub(super) fn run(args: &Args) -> Outcome {
     Ok(match (found.is_empty(), doubts.is_empty() && !chosen.is_empty()) {
         (false, _) => Status::Finding,
         (true, false) => Status::Undecided,
-        (true, true) => Status::Fine,
+        (true, true) => Status::Success,
     })
 }
 
@@ -89,10 +90,7 @@ fn chosen(set: &RuleSet, names: &[String]) -> Result<Vec<RuleId>, Error> {
 }
 
 fn generated(args: &Args, generator: &Generator, chosen: &[RuleId]) -> Result<Vec<Tally>, Error> {
-    if let Some(folder) = &args.out_dir {
-        std::fs::create_dir_all(folder)
-            .map_err(|cause| Error::new(format!("cannot create {}: {cause}", folder.display())))?;
-    }
+    args.out_dir.as_deref().map(files::create_folder).transpose()?;
     let progress = ProgressBar::new(chosen.len() as u64);
     let test = |(position, &rule): (usize, &RuleId)| {
         let mut texts = Vec::new();

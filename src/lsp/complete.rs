@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 
 use super::describe::{builtin_text, origin};
 use super::workspace::{Document, Workspace};
-use crate::outline::{Entry, Kind, outline};
+use crate::library::outline::{Entry, Kind, outline};
 
 const ITEM_WORDS: &[&str] = &[
     "Analysis",
@@ -66,7 +66,7 @@ pub(super) fn completions(
     };
     let line = text[..offset].rsplit('\n').next()?.trim_start();
     if let Some(typed) = line.strip_prefix("#include \"").filter(|typed| !typed.contains('"')) {
-        let paths = crate::includes::includable().into_iter();
+        let paths = crate::library::includes::includable().into_iter();
         let start = offset - typed.len();
         return Some(
             paths.map(|path| item(&path, start, Icon::File, Default::default())).collect(),
@@ -83,7 +83,7 @@ pub(super) fn completions(
     let finished = finish(&marked, &open, text[offset..].trim_start_matches(is_word));
     let (program, _) = workspace.compile(Source::new(document.source.name(), finished));
 
-    let known = Known::new(&program, before.len(), earlier.last() == Some(&Token::Dot));
+    let known = NameInfo::new(&program, before.len(), earlier.last() == Some(&Token::Dot));
     let dotted_start = before.trim_end_matches(|next| is_word(next) || next == '.').len();
     let names = program.choices.iter().filter(|name| *name != "_").collect::<BTreeSet<_>>();
     let names = names.into_iter().map(|name| {
@@ -158,17 +158,17 @@ fn finish(marked: &str, open: &[Token<'_>], rest: &str) -> String {
 }
 
 /// Where the type and the documentation of a name are looked up.
-struct Known<'a> {
+struct NameInfo<'a> {
     program: &'a Program,
     items: Vec<Entry>,
     cursor: usize,
     after_dot: bool,
 }
 
-impl<'a> Known<'a> {
+impl<'a> NameInfo<'a> {
     fn new(program: &'a Program, cursor: usize, after_dot: bool) -> Self {
         let items = program.sources.iter().flat_map(|source| outline(source.text())).collect();
-        Known { program, items, cursor, after_dot }
+        NameInfo { program, items, cursor, after_dot }
     }
 
     fn describe(&self, name: &str) -> (Icon, (String, String)) {

@@ -9,8 +9,8 @@ use rewarp_syntax::ast::{ItemKind, Name};
 use serde_json::{Value, json};
 
 use super::workspace::{Document, Workspace};
-use crate::includes;
-use crate::outline::{Entry, Kind, outline};
+use crate::library::includes;
+use crate::library::outline::{Entry, Kind, outline};
 
 pub(super) fn hover(document: &Document, offset: usize) -> Option<Value> {
     let program = &document.program;
@@ -45,7 +45,8 @@ pub(super) fn definition(
     let program = &document.program;
     let is_here = |path: &Name| touches(&path.span.range(), offset);
     if let Some(path) = includes(document.source.text()).into_iter().find(is_here) {
-        let file = workspace.find(&path.text, &includes::unsaved(document.source.clone())).ok()?;
+        let file =
+            workspace.find(&path.text, &includes::from_source(document.source.clone())).ok()?;
         return workspace.location(&file.source, 0..0);
     }
     match reference_at(document, offset)?.target {

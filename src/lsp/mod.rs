@@ -11,7 +11,7 @@ use lsp_server::{Connection, ErrorCode, Message, Notification, Request, Response
 use serde_json::{Value, json};
 
 use crate::Error;
-use crate::error::Status;
+use crate::library::error::Status;
 use workspace::{Document, Workspace};
 
 const SYNC_WHOLE_TEXT: u8 = 1;
@@ -52,7 +52,7 @@ fn converse(connection: Connection) -> Result<Status, lsp_server::ProtocolError>
         match message {
             Message::Request(request) => {
                 workspace.check_stale().into_iter().for_each(publish);
-                status = if request.method == "shutdown" { Status::Fine } else { status };
+                status = if request.method == "shutdown" { Status::Success } else { status };
                 send(answer(&workspace, request).into());
             }
             Message::Notification(Notification { method, .. }) if method == "exit" => break,

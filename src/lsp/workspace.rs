@@ -13,8 +13,8 @@ use tempfile::TempDir;
 
 use super::lines::Lines;
 use super::{diagnose, uri};
-use crate::includes::{self, Library};
-use crate::{builtin, rules};
+use crate::library::includes::{self, SearchPath};
+use crate::library::{builtin, rules};
 
 pub(super) struct Document {
     pub source: Source,
@@ -43,7 +43,7 @@ impl Workspace {
         // A source drops a byte order mark, but the editor's columns count it.
         let text = text.strip_prefix('\u{feff}').map_or(text.to_owned(), |rest| format!(" {rest}"));
         let RuleFile { source, identity, .. } =
-            includes::unsaved(Source::new(uri::to_name(uri), text));
+            includes::from_source(Source::new(uri::to_name(uri), text));
         let (lines, program, version) = (Lines::new(&source), Program::default(), version.clone());
         let document = Document { source, lines, program, identity, version, is_stale: true };
         match self.documents.insert(uri.to_owned(), document) {
@@ -83,7 +83,7 @@ impl Workspace {
     }
 
     pub fn compile(&self, source: Source) -> (Program, Vec<Diagnostic>) {
-        rules::compile(includes::unsaved(source), &builtin::registry(), self, true)
+        rules::compile(includes::from_source(source), &builtin::registry(), self, true)
     }
 
     /// `None` if it is in a built-in file that cannot be copied to disk.
@@ -114,17 +114,17 @@ impl Workspace {
 
 impl Includes for Workspace {
     fn find(&self, path: &str, from: &RuleFile) -> Result<RuleFile, String> {
-        let file = Library.find(path, from)?;
+        let file = SearchPath.find(path, from)?;
         let open = self.documents.values().find(|document| document.identity == file.identity);
         Ok(RuleFile { source: open.map_or(file.source, |open| open.source.clone()), ..file })
     }
 
     fn dialects_of(&self, path: &str) -> Option<Vec<String>> {
-        Library.dialects_of(path)
+        SearchPath.dialects_of(path)
     }
 
     fn library_of(&self, name: &str) -> Option<&'static str> {
-        Library.library_of(name)
+        SearchPath.library_of(name)
     }
 }
 

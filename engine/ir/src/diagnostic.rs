@@ -15,6 +15,7 @@ struct Text {
     text: String,
     /// Found for the first excerpt, so that many messages about a large file do not each read it all.
     lines: OnceLock<ariadne::Source>,
+    line_feeds: OnceLock<Vec<usize>>,
 }
 
 /// The sources of one message, as ariadne asks for them.
@@ -46,7 +47,12 @@ impl Source {
         if !text.contains('\n') && text.contains('\r') {
             text = text.replace('\r', "\n");
         }
-        Source(Arc::new(Text { name: name.into(), text, lines: OnceLock::new() }))
+        Source(Arc::new(Text {
+            name: name.into(),
+            text,
+            lines: OnceLock::new(),
+            line_feeds: OnceLock::new(),
+        }))
     }
 
     /// The name that messages show, usually a path.
@@ -59,14 +65,17 @@ impl Source {
         &self.0.text
     }
 
+    /// The line of a byte offset, from 1.
+    pub fn line(&self, offset: usize) -> usize {
+        let find = || memchr::memchr_iter(b'\n', self.text().as_bytes()).collect();
+        self.0.line_feeds.get_or_init(find).partition_point(|&feed| feed < offset) + 1
+    }
+
     /// The line and the column in characters of a byte offset, both from 1.
     pub fn line_column(&self, offset: usize) -> (usize, usize) {
         let before = &self.text()[..self.text().floor_char_boundary(offset)];
         let line_start = before.rfind('\n').map_or(0, |newline| newline + 1);
-        (
-            before.bytes().filter(|&byte| byte == b'\n').count() + 1,
-            before[line_start..].chars().count() + 1,
-        )
+        (self.line(offset), before[line_start..].chars().count() + 1)
     }
 }
 

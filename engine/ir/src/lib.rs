@@ -36,6 +36,6 @@ pub use spec::{
 };
 pub use text::{
     Chunk, Line, Lines, MAX_ALIAS_BYTES, MAX_ATTR_DEPTH, MAX_RANK, MAX_REGION_DEPTH,
-    MAX_SOURCE_BYTES, chunks, with_stack,
+    MAX_SOURCE_BYTES, PassHeader, chunks, with_stack,
 };
 pub use types::{DYNAMIC, Signedness, Type, TypeKind};

@@ -6,12 +6,14 @@ use std::path::{Path, PathBuf};
 
 use indicatif::{ProgressBar, ProgressStyle};
 use rayon::prelude::*;
+use rewarp_ir::{Diagnostic, Module};
 use serde_json::{Value, json};
 
-use super::{Outcome, RuleArgs};
-use crate::bill::{Bill, PRICING};
-use crate::error::Status;
-use crate::{Error, Rules, files};
+use super::files::{self, Input, InputArgs, Part};
+use super::{Outcome, RuleArgs, rounded};
+use crate::library::cost::{ModuleCost, PRICING, Totals, lacks_layouts};
+use crate::library::error::Status;
+use crate::{Error, Rules};
 
 /// In a folder, the files that have layouts.
 const EXTENSION: &str = "ttgir";
@@ -23,17 +25,24 @@ pub(super) struct Args {
     #[arg(value_name = "FILE", default_value = files::STANDARD)]
     files: Vec<PathBuf>,
     #[command(flatten)]
+    input: InputArgs,
+    #[command(flatten)]
     rules: RuleArgs,
     /// Prints JSON
     #[arg(long)]
     json: bool,
 }
 
-/// One file's prices.
+/// One module's prices.
 struct Kernel {
+    /// Its file, and its place there if that has several modules.
+    name: String,
     file: String,
-    before: Bill,
-    after: Option<Bill>,
+    /// That place as JSON.
+    place: Option<Value>,
+    is_dumped: bool,
+    before: ModuleCost,
+    after: Option<ModuleCost>,
 }
 
 pub(super) fn run(args: &Args) -> Outcome {
@@ -46,19 +55,20 @@ pub(super) fn run(args: &Args) -> Outcome {
     let results: Vec<_> = paths
         .into_par_iter()
         .map(|(path, found)| {
-            let kernel = found.and_then(|()| price(&rules, &path));
+            let priced = found.and_then(|()| price_file(args, &rules, &path));
             bar.inc(1);
-            (path, kernel)
+            (path, priced)
         })
         .collect();
     bar.finish_and_clear();
 
-    let (mut status, mut kernels, mut failed) = (Status::Fine, Vec::new(), Vec::new());
+    let (mut status, mut kernels, mut failed) = (Status::Success, Vec::new(), Vec::new());
     for (path, result) in results {
         match result {
-            Ok(kernel) => {
-                kernel.flag_shared_memory();
-                kernels.push(kernel);
+            Ok((priced, remark)) => {
+                remark.iter().for_each(super::show);
+                priced.iter().for_each(Kernel::flag_shared_memory);
+                kernels.extend(priced);
             }
             Err(error) => {
                 status = status.max(super::report(&error));
@@ -80,25 +90,54 @@ pub(super) fn run(args: &Args) -> Outcome {
     Ok(status)
 }
 
-fn price(rules: &Rules, path: &Path) -> Result<Kernel, Error> {
+/// Also gives a remark on the parts of a dump that cannot be read.
+fn price_file(
+    args: &Args,
+    rules: &Rules,
+    path: &Path,
+) -> Result<(Vec<Kernel>, Option<Diagnostic>), Error> {
     let source = files::read(path)?;
-    let mut module = rules.parse(&source, 0..source.text().len())?;
-    let before = Bill::new(rules, &mut module)?;
+    let mut input = Input::new(&source, rules, args.input.split_input_file);
+    let (mut kernels, mut refusal) = (Vec::new(), None);
+    while let Some((part, mut module)) = input.next_module()? {
+        // A dump starts before layouts and a target are assigned.
+        let is_early = input.is_dump
+            && (lacks_layouts(&module) || matches!(rules.target_of(&module), Ok(None)));
+        match price(rules, &part, &mut module) {
+            Err(error) if is_early => refusal = Some(error),
+            kernel => kernels.push(kernel?),
+        }
+    }
+    let remark = input.finish("skipped")?;
+    refusal.filter(|_| kernels.is_empty()).map_or(Ok((kernels, remark)), Err)
+}
+
+fn price(rules: &Rules, part: &Part<'_>, module: &mut Module) -> Result<Kernel, Error> {
+    let before = ModuleCost::new(rules, module)?;
     let after = (rules.stages.len() > 1).then(|| {
-        rules.run(&mut module, &mut ())?;
-        Bill::new(rules, &mut module)
+        rules.run(module, &mut ())?;
+        ModuleCost::new(rules, module)
     });
-    Ok(Kernel { file: source.name().to_owned(), before, after: after.transpose()? })
+    let (file, pass) = (part.source.name().to_owned(), part.chunk.pass);
+    let place = json!({"line": part.line, "pass": pass.map(|pass| pass.to_string())});
+    Ok(Kernel {
+        name: part.name.clone(),
+        place: (part.name != file).then_some(place),
+        file,
+        is_dumped: pass.is_some(),
+        before,
+        after: after.transpose()?,
+    })
 }
 
 impl Kernel {
     fn flag_shared_memory(&self) {
-        for (bill, when) in [(Some(&self.before), ""), (self.after.as_ref(), " after the rules")] {
-            if let Some(bill) = bill {
+        for (cost, when) in [(Some(&self.before), ""), (self.after.as_ref(), " after the rules")] {
+            if let Some(cost) = cost {
                 super::flag_shared_memory(
-                    &format!("{}{when}", self.file),
-                    bill.total.shared_bytes,
-                    bill.target,
+                    &format!("{}{when}", self.name),
+                    cost.total.shared_bytes,
+                    cost.target,
                 );
             }
         }
@@ -120,13 +159,39 @@ impl Kernel {
     }
 
     fn to_json(&self) -> Value {
-        let mut object = self.before.to_json();
+        let mut object = cost_json(&self.before);
         object["file"] = json!(self.file);
+        if let Some(place) = &self.place {
+            object["part"] = place.clone();
+        }
         object["target"] = json!(self.before.target.hardware().name);
         if let Some(after) = &self.after {
-            object["after"] = after.to_json();
+            object["after"] = cost_json(after);
             object["verdict"] = json!(self.verdict());
         }
         object
     }
+}
+
+fn cost_json(cost: &ModuleCost) -> Value {
+    let line = |(file, line, totals): (&str, usize, &Totals)| {
+        let mut object = totals_json(totals);
+        (object["file"], object["line"]) = (json!(file), json!(line));
+        object["ops"] = json!(totals.costliest());
+        object
+    };
+    let mut object = totals_json(&cost.total);
+    object["over_limit"] = json!(cost.is_over_limit());
+    object["lines"] = cost.lines().map(line).collect();
+    object
+}
+
+fn totals_json(totals: &Totals) -> Value {
+    json!({
+        "ns": rounded(totals.ns),
+        "conversions": totals.conversions,
+        "barriers": totals.barriers,
+        "global_accesses": totals.global_accesses,
+        "shared_bytes": totals.shared_bytes,
+    })
 }

@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use super::Kernel;
-use crate::bill::Sum;
 use crate::commands::counted;
+use crate::library::cost::Totals;
 
 const HEADS: [&str; 5] = ["ns", "share", "conversions", "barriers", "shared bytes"];
 /// The kinds of op that a line lists.
@@ -12,14 +12,14 @@ const NAMED_OPS: usize = 3;
 
 /// A row for each line of one kernel.
 pub fn by_line(kernel: &Kernel) -> String {
-    let (before, after, nothing) = (&kernel.before, kernel.after.as_ref(), Sum::default());
+    let (before, after, nothing) = (&kernel.before, kernel.after.as_ref(), Totals::default());
     let places = BTreeSet::from_iter(
-        before.lines.keys().chain(after.iter().flat_map(|bill| bill.lines.keys())),
+        before.lines.keys().chain(after.iter().flat_map(|cost| cost.lines.keys())),
     );
     let mut rows = vec![heads(kernel, "line")];
     for place @ (file, line) in places {
         let old = before.lines.get(place).unwrap_or(&nothing);
-        let new = after.map(|bill| bill.lines.get(place).unwrap_or(&nothing));
+        let new = after.map(|cost| cost.lines.get(place).unwrap_or(&nothing));
         let names = if old.ns > 0.0 { old } else { new.unwrap_or(old) }.costliest();
         let file = file.rsplit(['/', '\\']).next().unwrap_or(file);
         let label = format!("{file}:{line}  {}", names[..names.len().min(NAMED_OPS)].join(", "));
@@ -39,10 +39,13 @@ pub fn by_kernel(kernels: &[Kernel], failed: usize) -> String {
     };
     let mut listed =
         Vec::from_iter(kernels.iter().filter(|kernel| kernel.verdict() != Some("same")));
-    listed.sort_by(|a, b| a.verdict().cmp(&b.verdict()).then(rank(a).total_cmp(&rank(b))));
+    // A dump's stages are read in the order of its passes.
+    if !kernels.iter().any(|kernel| kernel.is_dumped) {
+        listed.sort_by(|a, b| a.verdict().cmp(&b.verdict()).then(rank(a).total_cmp(&rank(b))));
+    }
     let rows = listed.iter().map(|kernel| {
         let verdict = kernel.verdict().map(|verdict| format!("{verdict:<8}"));
-        total(kernel, all, verdict.unwrap_or_default() + &kernel.file)
+        total(kernel, all, verdict.unwrap_or_default() + &kernel.name)
     });
     let rows = Vec::from_iter(
         listed.first().map(|kernel| heads(kernel, "kernel")).into_iter().chain(rows),
@@ -71,11 +74,11 @@ fn heads(kernel: &Kernel, last: &str) -> [String; 6] {
 fn total(kernel: &Kernel, whole: f64, label: String) -> [String; 6] {
     let is_over = kernel.after.as_ref().unwrap_or(&kernel.before).is_over_limit();
     let label = if is_over { label + "  (over the shared memory limit)" } else { label };
-    row(&kernel.before.total, kernel.after.as_ref().map(|bill| &bill.total), whole, label)
+    row(&kernel.before.total, kernel.after.as_ref().map(|cost| &cost.total), whole, label)
 }
 
-fn row(old: &Sum, new: Option<&Sum>, whole: f64, label: String) -> [String; 6] {
-    let cell = |show: fn(&Sum) -> String| match new.map(show) {
+fn row(old: &Totals, new: Option<&Totals>, whole: f64, label: String) -> [String; 6] {
+    let cell = |show: fn(&Totals) -> String| match new.map(show) {
         Some(new) if new != show(old) => format!("{} -> {new}", show(old)),
         _ => show(old),
     };

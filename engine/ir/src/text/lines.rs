@@ -12,16 +12,12 @@ pub type Line<'m> = (&'m str, usize);
 pub struct Lines<'m> {
     module: &'m Module,
     aliases: FxHashMap<&'m str, Line<'m>>,
-    /// The offset of each line break in the module's own text.
-    breaks: Vec<usize>,
 }
 
 impl<'m> Lines<'m> {
     /// Reads the module's location aliases.
     pub fn new(module: &'m Module) -> Lines<'m> {
-        let text = module.source().map_or("", |source| source.text());
-        let breaks = text.match_indices('\n').map(|(offset, _)| offset).collect();
-        let mut lines = Lines { module, aliases: FxHashMap::default(), breaks };
+        let mut lines = Lines { module, aliases: FxHashMap::default() };
         for alias in &module.spelling.aliases {
             if let AliasValue::Location(text) = &alias.value {
                 lines.aliases.extend(lines.last_in(text).map(|line| (alias.name.as_str(), line)));
@@ -36,10 +32,7 @@ impl<'m> Lines<'m> {
         let module = self.module;
         module.loc_text(module.loc(op)).and_then(|text| self.last_in(text)).or_else(|| {
             let start = module.ancestors(op).find_map(|op| module.span(op))?.start;
-            Some((
-                module.source()?.name(),
-                self.breaks.partition_point(|&offset| offset < start) + 1,
-            ))
+            module.source().map(|source| (source.name(), source.line(start)))
         })
     }
 

@@ -8,7 +8,7 @@ pub(crate) mod print;
 
 use rustc_hash::FxHashMap;
 
-pub use chunks::{Chunk, chunks};
+pub use chunks::{Chunk, PassHeader, chunks};
 pub use lines::{Line, Lines};
 
 use crate::{Attr, Symbol, Type};

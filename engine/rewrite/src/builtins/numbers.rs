@@ -85,7 +85,7 @@ builtins! {
     Function "fail<T>(message: String) -> T" |_, message: Symbol| Err::<Val, _>(message.as_str())?;
     /// The value itself, after writing it to standard error.
     Function "debug<T>(value: T) -> T" |m, value: &Val| {
-        eprintln!("{}", value.show(m.module));
+        _ = std::io::Write::write_all(&mut std::io::stderr(), format!("{}\n", value.show(m.module)).as_bytes());
         value
     };
 }

@@ -44,6 +44,30 @@ impl Module {
         range: Range<usize>,
         registry: &Registry,
     ) -> Result<Module, Diagnostic> {
+        Module::parse_text(source, range, registry, false).map(|(module, _)| module)
+    }
+
+    /// Parses one part of a compiler's dump, and gives the offset of the text that follows it. The
+    /// module ends at a blank line, or before what is no op.
+    pub fn parse_prefix(
+        source: &Source,
+        range: Range<usize>,
+        registry: &Registry,
+    ) -> Result<(Module, usize), Diagnostic> {
+        Module::parse_text(source, range, registry, true)
+    }
+
+    /// Was it read from text that holds no op?
+    pub fn is_blank(&self) -> bool {
+        self.spelling.bare && self.first_op(self.body()).is_none()
+    }
+
+    fn parse_text(
+        source: &Source,
+        range: Range<usize>,
+        registry: &Registry,
+        is_prefix: bool,
+    ) -> Result<(Module, usize), Diagnostic> {
         if range.end > MAX_SOURCE_BYTES {
             return Err(Diagnostic::error(format!(
                 "{} is too large: IR may have {} GiB at most",
@@ -53,14 +77,18 @@ impl Module {
         }
         let mut parser = Parser::new(source, range.clone(), registry);
         parser.module.reserve(range.len() / BYTES_PER_OP);
-        parser.file().map_err(|error| *error)?;
+        parser.file(is_prefix).map_err(|error| *error)?;
         parser.module.source = Some(source.clone());
-        Ok(parser.module)
+        let end = match parser.token() {
+            Token::End => range.end,
+            _ => parser.text[..parser.offset()].trim_end_matches([' ', '\t']).len(),
+        };
+        Ok((parser.module, end))
     }
 }
 
 impl Parser<'_> {
-    fn file(&mut self) -> Parsed<()> {
+    fn file(&mut self, is_prefix: bool) -> Parsed<()> {
         if self.text[self.cursor.previous_end..].starts_with("ML\u{fffd}R") {
             return Err(self.error(self.span(), "this is MLIR bytecode, and only text can be read"));
         }
@@ -68,10 +96,11 @@ impl Parser<'_> {
         let (wrapper, body) = (self.module.root(), self.module.body());
         self.open_scope(self.module.regions(wrapper)[0], true)?;
         loop {
-            self.alias_definitions()?;
             match self.token() {
                 Token::End => break,
                 Token::Resources => self.resources()?,
+                _ if is_prefix && self.is_past_module() => break,
+                _ if self.at_alias_definition() => self.alias_definition()?,
                 _ => {
                     self.op(body)?;
                     self.aliases.after_first_op = true;
@@ -96,6 +125,23 @@ impl Parser<'_> {
         Ok(())
     }
 
+    fn is_past_module(&mut self) -> bool {
+        let Aliases { after_first_op, in_locations, defined, .. } = &self.aliases;
+        if !after_first_op {
+            return false;
+        }
+        let gap = &self.text[self.cursor.previous_end..self.offset()];
+        let is_apart = gap.matches('\n').nth(1).is_some();
+        if self.at_alias_definition() {
+            let is_defined = |span: &Range<usize>| defined.contains_key(&self.text[span.clone()]);
+            return is_apart && in_locations.iter().rev().all(is_defined);
+        }
+        let start = self.cursor;
+        let is_op = self.token() == Token::Value || self.op_name().is_ok();
+        self.cursor = start;
+        is_apart || !is_op
+    }
+
     fn resources(&mut self) -> Parsed<()> {
         let mut end = self.cursor;
         while !self.text[end.start..].starts_with("#-}") {
@@ -113,44 +159,50 @@ impl Parser<'_> {
     }
 
     pub(super) fn alias_definitions(&mut self) -> Parsed<()> {
-        while matches!(self.token(), Token::Hash | Token::Bang) && self.peek() == Token::Equal {
-            let (span, is_type) = (self.span(), self.token() == Token::Bang);
-            let name = self.take();
-            if name.contains('.') {
-                return Err(self.error(span, "the name of an alias cannot hold a dot"));
-            }
-            if self.aliases.defined.contains_key(name) {
-                let error = self.error(span, format!("the alias `{name}` is defined twice"));
-                return Err(error
-                    .note(
-                        "a file of several modules, parted by `// -----`, needs --split-input-file",
-                    )
-                    .into());
-            }
-            self.take();
-            (self.aliases.defining, self.aliases.deepest, self.aliases.expanded) = (true, 0, 0);
-            let value = match is_type {
-                true => AliasValue::Type(self.ty()?),
-                false if self.at("loc") => {
-                    let loc = self.location()?;
-                    AliasValue::Location(self.module.loc_text(loc).unwrap_or_default().to_owned())
-                }
-                false => AliasValue::Attr(self.attr()?),
-            };
-            self.aliases.defining = false;
-            let aliases = &mut self.module.spelling.aliases;
-            let bytes = self.aliases.expanded + (self.cursor.previous_end - span.end);
-            self.aliases.defined.insert(
-                name,
-                Definition { index: aliases.len(), depth: self.aliases.deepest, bytes },
-            );
-            aliases.push(Alias {
-                name: name.to_owned(),
-                value,
-                trailing: self.aliases.after_first_op,
-                pinned: true,
-            });
+        while self.at_alias_definition() {
+            self.alias_definition()?;
         }
+        Ok(())
+    }
+
+    fn at_alias_definition(&self) -> bool {
+        matches!(self.token(), Token::Hash | Token::Bang) && self.peek() == Token::Equal
+    }
+
+    fn alias_definition(&mut self) -> Parsed<()> {
+        let (span, is_type) = (self.span(), self.token() == Token::Bang);
+        let name = self.take();
+        if name.contains('.') {
+            return Err(self.error(span, "the name of an alias cannot hold a dot"));
+        }
+        if self.aliases.defined.contains_key(name) {
+            let error = self.error(span, format!("the alias `{name}` is defined twice"));
+            return Err(error
+                .note("a file of several modules, parted by `// -----`, needs --split-input-file")
+                .into());
+        }
+        self.take();
+        (self.aliases.defining, self.aliases.deepest, self.aliases.expanded) = (true, 0, 0);
+        let value = match is_type {
+            true => AliasValue::Type(self.ty()?),
+            false if self.at("loc") => {
+                let loc = self.location()?;
+                AliasValue::Location(self.module.loc_text(loc).unwrap_or_default().to_owned())
+            }
+            false => AliasValue::Attr(self.attr()?),
+        };
+        self.aliases.defining = false;
+        let aliases = &mut self.module.spelling.aliases;
+        let bytes = self.aliases.expanded + (self.cursor.previous_end - span.end);
+        self.aliases
+            .defined
+            .insert(name, Definition { index: aliases.len(), depth: self.aliases.deepest, bytes });
+        aliases.push(Alias {
+            name: name.to_owned(),
+            value,
+            trailing: self.aliases.after_first_op,
+            pinned: true,
+        });
         Ok(())
     }
 

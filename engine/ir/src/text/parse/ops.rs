@@ -308,7 +308,7 @@ impl Parser<'_> {
     }
 
     #[inline]
-    fn op_name(&mut self) -> Parsed<&'static OpInfo> {
+    pub(super) fn op_name(&mut self) -> Parsed<&'static OpInfo> {
         let (span, spelling) = (self.span(), self.spelling());
         if let Some(&info) = self.known_ops.get(spelling) {
             self.take();

@@ -7,7 +7,7 @@ const PICTURE_PIXELS = 256;
 /** `[register, lane, warp, block]` of the first slot that holds an element. */
 function holderOf(side, index) {
   const holder = [0, 0, 0, 0];
-  side.holders.forEach((parts, bit) => {
+  side.owners.forEach((parts, bit) => {
     if ((index >>> bit) & 1) parts.forEach((part, level) => (holder[level] ^= part));
   });
   return holder;

@@ -1,12 +1,32 @@
 //! Testing rules from Rust: generated programs, and the checks of `rewarp verify`.
 
 use proptest::strategy::Strategy;
-use rewarp_ir::{Module, Source};
+use rewarp_ir::Module;
 use rewarp_verify::Generator;
 use rewarp_verify::check::{Case, Finding, RuleSet, Stage};
 
-use crate::error::Status;
-use crate::{Error, Rules, includes, targets};
+use super::error::Status;
+use super::{includes, targets};
+use crate::{Error, Rules};
+
+/// What [`Rules::verdict`] found.
+#[derive(Debug)]
+#[must_use = "rules that are refuted or undecided are no error"]
+pub enum Verdict {
+    /// The rules ended, kept their properties, and gave valid IR that computes the same.
+    Passed,
+    /// They did wrong. The error names the rule, and holds a small program that shows it.
+    Refuted(Error),
+    /// Neither could be shown, for this reason.
+    Undecided(String),
+}
+
+impl Verdict {
+    /// Did the rules pass? Undecided is no pass.
+    pub fn is_passed(&self) -> bool {
+        matches!(self, Verdict::Passed)
+    }
+}
 
 impl Rules {
     /// A proptest strategy for the MLIR text of valid modules that these rules are likely to
@@ -28,10 +48,18 @@ impl Rules {
     }
 
     /// Rewrites the MLIR text of one module, and checks that the rules end, give valid IR that
-    /// computes the same, and keep their properties. `Ok(false)` is undecided. Messages call it `name`.
+    /// computes the same, and keep their properties. Messages call it `name`.
+    /// An error means that the check could not start, as when the text is not valid IR.
+    pub fn verdict(&self, name: &str, text: &str) -> Result<Verdict, Error> {
+        let set = self.rule_set()?;
+        Ok(judge(&set, self.case(&set, self.parse_text(name, text)?)?))
+    }
+
+    /// Like [`verdict`](Self::verdict), but refuted rules are an error. `Ok(false)` is undecided, so
+    /// `?` alone does not show that the rules passed.
     pub fn verify(&self, name: &str, text: &str) -> Result<bool, Error> {
-        let (set, source) = (self.rule_set()?, Source::new(name, text));
-        verify_case(&set, self.case(&set, self.parse(&source, 0..source.text().len())?)?)
+        let set = self.rule_set()?;
+        verify_case(&set, self.case(&set, self.parse_text(name, text)?)?)
     }
 
     /// A target for a coverage-guided fuzzer: it [verifies](Self::verify) the program that some bytes decide.
@@ -85,9 +113,19 @@ impl Rules {
 }
 
 pub(crate) fn verify_case(set: &RuleSet, case: Case) -> Result<bool, Error> {
+    match judge(set, case) {
+        Verdict::Refuted(error) => Err(error),
+        verdict => Ok(verdict.is_passed()),
+    }
+}
+
+fn judge(set: &RuleSet, case: Case) -> Verdict {
     let describe = |finding: Box<Finding>| Error {
         status: Status::Finding,
         diagnostics: vec![set.headline(&finding).note(set.evidence(&finding).trim_end())],
     };
-    set.examine(&case, &set.run(&case, None)).map(|doubt| doubt.is_none()).map_err(describe)
+    match set.examine(&case, &set.run(&case, None)) {
+        Ok(undecided) => undecided.map_or(Verdict::Passed, Verdict::Undecided),
+        Err(finding) => Verdict::Refuted(describe(finding)),
+    }
 }

@@ -9,19 +9,19 @@ use rewarp_rewrite::Failure;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Status {
     #[default]
-    Fine,
+    Success,
     Undecided,
     Finding,
     /// The job could not be done.
-    Trouble,
+    Error,
 }
 
 impl Status {
     pub fn code(self) -> u8 {
         match self {
-            Status::Fine => 0,
+            Status::Success => 0,
             Status::Finding => 1,
-            Status::Trouble => 2,
+            Status::Error => 2,
             Status::Undecided => 3,
         }
     }
@@ -43,11 +43,16 @@ impl Error {
     pub fn is_fault_of_rules(&self) -> bool {
         self.status == Status::Finding
     }
+
+    /// The messages, with their places. At least one is an error.
+    pub fn diagnostics(&self) -> Vec<crate::Diagnostic> {
+        self.diagnostics.iter().cloned().map(crate::Diagnostic).collect()
+    }
 }
 
 impl From<Diagnostic> for Error {
     fn from(diagnostic: Diagnostic) -> Error {
-        Error { status: Status::Trouble, diagnostics: vec![diagnostic] }
+        Error { status: Status::Error, diagnostics: vec![diagnostic] }
     }
 }
 

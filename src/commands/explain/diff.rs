@@ -2,7 +2,7 @@
 
 use rewarp_ir::{Change, Checkpoint, Module, Op, Type};
 
-use super::OpLine;
+use super::trace::OpLine;
 
 #[derive(Clone, PartialEq)]
 struct Line {
@@ -13,18 +13,18 @@ struct Line {
 
 /// The text of each op when it was last seen.
 #[derive(Default)]
-pub(super) struct Shadow {
+pub(super) struct Snapshot {
     lines: Vec<Option<Line>>,
 }
 
 /// Ops with their indented text.
 pub(super) type Side = Vec<(Op, OpLine)>;
 
-impl Shadow {
-    pub fn of(module: &Module) -> Shadow {
+impl Snapshot {
+    pub fn of(module: &Module) -> Snapshot {
         let mut lines = vec![None; module.op_capacity()];
         module.walk(module.root()).for_each(|op| lines[op.index()] = line(module, op));
-        Shadow { lines }
+        Snapshot { lines }
     }
 
     /// Catches up with the changes since `start`, and gives what went and what came.

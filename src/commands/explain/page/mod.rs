@@ -1,6 +1,6 @@
 //! A trace as one web page. All that comes from the user goes in as JSON, and comes out as text.
 
-mod meter;
+mod costs;
 
 use indexmap::IndexMap;
 use rewarp_ir::Type;
@@ -8,10 +8,10 @@ use rewarp_layout::{Layout, Target, stored_bits};
 use rewarp_syntax::doc_comment;
 use serde_json::{Value, json};
 
-pub(crate) use meter::Meter;
+pub(crate) use costs::CostTracker;
 
-use super::{OpLine, Rule, Step, Trace};
-use crate::targets;
+use super::trace::{OpLine, Rule, Step, Trace};
+use crate::library::targets;
 
 /// What many steps may share, each listed once and known by its place.
 #[derive(Default)]
@@ -21,14 +21,19 @@ struct Tables {
 }
 
 /// `unfired` has the text for each rule that did not fire.
-pub(crate) fn page(trace: &Trace, meter: &Meter<'_>, input: &str, unfired: &[String]) -> String {
+pub(crate) fn page(
+    trace: &Trace,
+    costs: &CostTracker<'_>,
+    input: &str,
+    unfired: &[String],
+) -> String {
     let mut tables = Tables::default();
     let mut step = |(step, cost): (&Step, &Option<f64>)| {
         let mut side = |lines: &[OpLine]| {
             let line = |line: &OpLine| {
                 json!([
                     line.text,
-                    line.conversion.and_then(|types| tables.conversion(types, meter.target))
+                    line.conversion.and_then(|types| tables.conversion(types, costs.target))
                 ])
             };
             lines.iter().map(line).collect::<Value>()
@@ -39,14 +44,14 @@ pub(crate) fn page(trace: &Trace, meter: &Meter<'_>, input: &str, unfired: &[Str
             "removed": removed, "added": added,
         })
     };
-    let steps: Value = trace.steps.iter().zip(&meter.steps).map(&mut step).collect();
+    let steps: Value = trace.steps.iter().zip(&costs.steps).map(&mut step).collect();
 
     let data = json!({
         "input": input,
-        "unit": meter.target.map_or("ops", |_| "ns"),
-        "target": meter.target.map(|target| target.hardware().name),
-        "before": meter.before,
-        "after": meter.after,
+        "unit": costs.target.map_or("ops", |_| "ns"),
+        "target": costs.target.map(|target| target.hardware().name),
+        "before": costs.before,
+        "after": costs.after,
         "firings": trace.firings,
         "steps": steps,
         "rules": Value::from_iter(tables.rules.into_values()),
@@ -103,7 +108,7 @@ impl Tables {
 fn side(ty: Type, layout: &Layout) -> Value {
     json!({
         "encoding": ty.encoding().map(|encoding| encoding.to_string()),
-        "holders": Value::from_iter(layout.invert().iter().map(|&slot| json!(layout.unpack(slot)))),
+        "owners": Value::from_iter(layout.invert().iter().map(|&slot| json!(layout.unpack(slot)))),
         "counts": rewarp_layout::Level::ALL.map(|level| layout.count(level)),
         "copies": layout.compact().slots() / layout.shape().elements(),
     })

@@ -2,7 +2,7 @@
 
 use rewarp_layout::{Layout, Level};
 
-use super::Grid;
+use super::grid::Grid;
 
 const MAX_ROWS: u32 = 64;
 /// A wider table is cut into bands, one below the other.
@@ -27,9 +27,9 @@ pub fn text(layout: &Layout, color: bool) -> String {
         lines.extend([String::new(), format!("{:margin$} {}", "", String::from_iter(heads))]);
         for row in 0..rows {
             let cells = band.clone().map(|column| {
-                let holder = grid.holder(row, column);
-                let cell = format!("{:>width$}", grid.cell_label(&holder));
-                let code = COLORS[holder.warp as usize % COLORS.len()];
+                let owner = grid.owner(row, column);
+                let cell = format!("{:>width$}", grid.cell_label(&owner));
+                let code = COLORS[owner.warp as usize % COLORS.len()];
                 if color { format!("\x1b[{code}m{cell}\x1b[0m") } else { cell }
             });
             lines.push(format!("{:>margin$} {}", grid.row_label(row), String::from_iter(cells)));

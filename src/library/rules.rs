@@ -1,6 +1,7 @@
 //! Checked rule files with their options, ready to apply.
 
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use rewarp_dsl::code::Const;
 use rewarp_dsl::{Environment, Includes, Program, RuleFile};
@@ -8,8 +9,10 @@ use rewarp_ir::{Diagnostic, Module, Registry, Source};
 use rewarp_layout::Target;
 use rewarp_rewrite::{Observer, Report, Settings};
 
-use crate::error::Status;
-use crate::{Error, builtin, includes, precompiled, targets};
+use super::cost::PRICING;
+use super::error::Status;
+use super::{builtin, includes, precompiled, targets};
+use crate::Error;
 
 /// Rule files that run one after another. They may be shared between threads.
 pub struct Rules {
@@ -21,6 +24,9 @@ pub struct Rules {
     pub(crate) target: Option<String>,
     pub(crate) max_rewrites: Option<u64>,
     pub(crate) timed: bool,
+    pub(crate) warnings: Vec<crate::Diagnostic>,
+    /// Loaded for the first price, unless it is the last of the files.
+    pub(crate) pricing: OnceLock<Stage>,
 }
 
 /// One rule file, with the values of its options.
@@ -36,6 +42,7 @@ pub struct Rewritten {
     text: String,
     firings: u64,
     remarks: Vec<String>,
+    diagnostics: Vec<crate::Diagnostic>,
 }
 
 /// Checks a rule file. `thorough` also checks the built-in code that it does not use.
@@ -54,17 +61,26 @@ pub(crate) fn compile(
     rewarp_dsl::compile(file, &environment)
 }
 
-impl Rules {
-    /// Loads files, or built-in packs such as `triton/layouts`.
-    pub fn load<S: AsRef<str>>(names: impl IntoIterator<Item = S>) -> Result<Rules, Error> {
-        let mut rules = Rules {
+/// No rules, and the built-in declarations.
+impl Default for Rules {
+    fn default() -> Rules {
+        Rules {
             stages: Vec::new(),
-            registry: builtin::registry().clone(),
+            registry: builtin::registry(),
             set: Vec::new(),
             target: None,
             max_rewrites: None,
             timed: false,
-        };
+            warnings: Vec::new(),
+            pricing: OnceLock::new(),
+        }
+    }
+}
+
+impl Rules {
+    /// Loads files, or built-in packs such as `triton/layouts`.
+    pub fn load<S: AsRef<str>>(names: impl IntoIterator<Item = S>) -> Result<Rules, Error> {
+        let mut rules = Rules::default();
         for name in names {
             rules.add(includes::find(name.as_ref())?)?;
         }
@@ -73,23 +89,57 @@ impl Rules {
 
     /// Checks the text of a rule file. Messages call it `name`, and includes are looked for beside that path.
     pub fn from_text(name: &str, text: &str) -> Result<Rules, Error> {
-        Rules::from_file(includes::unsaved(Source::new(name, text)))
+        Rules::from_file(includes::from_source(Source::new(name, text)))
     }
 
     pub(crate) fn from_file(file: RuleFile) -> Result<Rules, Error> {
-        let mut rules = Rules::load::<&str>([])?;
+        let mut rules = Rules::default();
         rules.add(file)?;
         Ok(rules)
     }
 
-    fn add(&mut self, file: RuleFile) -> Result<(), Error> {
-        let (program, diagnostics) = match precompiled::program(&file, &self.registry) {
+    /// The warnings about the rule files.
+    pub fn warnings(&self) -> &[crate::Diagnostic] {
+        &self.warnings
+    }
+
+    /// Checks a file that comes after these, and gives its warnings.
+    fn check(&self, file: &RuleFile) -> Result<(Program, Vec<Diagnostic>), Error> {
+        let (program, diagnostics) = match precompiled::program(file, &self.registry) {
             Some(program) => (program, Vec::new()),
-            None => compile(file.clone(), &self.registry, &includes::Library, false),
+            None => compile(file.clone(), &self.registry, &includes::SearchPath, false),
         };
         if diagnostics.iter().any(Diagnostic::is_error) {
-            return Err(Error { status: Status::Trouble, diagnostics });
+            return Err(Error { status: Status::Error, diagnostics });
         }
+        Ok((program, diagnostics))
+    }
+
+    /// The rules that give prices. Their options are set as their namesakes in the other files are.
+    pub(crate) fn pricing(&self) -> Result<&Stage, Error> {
+        let is_pricing =
+            |stage: &&Stage| stage.program.sources[0].name() == format!("rules/{PRICING}.rw");
+        if let Some(stage) = self.stages.last().filter(is_pricing).or(self.pricing.get()) {
+            return Ok(stage);
+        }
+        let file = includes::find(PRICING)?;
+        let program = self.check(&file)?.0;
+        let setting = |name: &String| {
+            let mut all = (self.stages.iter())
+                .flat_map(|stage| stage.program.options.iter().zip(&stage.options));
+            all.find(|(option, _)| option.name == *name && self.set.contains(name))
+        };
+        let options = program
+            .options
+            .iter()
+            .map(|option| setting(&option.name).map_or(option.default, |(_, &value)| value));
+        let options = options.collect();
+        Ok(self.pricing.get_or_init(|| Stage { file, program, options }))
+    }
+
+    fn add(&mut self, file: RuleFile) -> Result<(), Error> {
+        let (program, warnings) = self.check(&file)?;
+        self.warnings.extend(warnings.into_iter().map(crate::Diagnostic));
         self.registry = program.registry.clone();
         self.stages.push(Stage { file, program, options: Vec::new() });
         self.reset();
@@ -99,6 +149,7 @@ impl Rules {
     /// Sets an option, in every file that has it, from text such as `64` or `true`.
     pub fn set(&mut self, name: &str, value: &str) -> Result<(), Error> {
         self.set.push(name.to_owned());
+        self.pricing.take();
         let mut known = Vec::new();
         for stage in &mut self.stages {
             for (option, setting) in stage.program.options.iter().zip(&mut stage.options) {
@@ -132,20 +183,28 @@ impl Rules {
         Ok(())
     }
 
+    /// Stops after this many firings in each module, which is no error. With `None`, the default,
+    /// rules run to their end, and are an error if they seem to have none.
+    pub fn set_max_rewrites(&mut self, limit: Option<u64>) {
+        self.max_rewrites = limit;
+    }
+
     /// Rewrites the MLIR text of one module. Messages call it `name`.
     pub fn apply(&self, name: &str, text: &str) -> Result<Rewritten, Error> {
-        let source = Source::new(name, text);
-        let mut module = self.parse(&source, 0..source.text().len())?;
+        let mut module = self.parse_text(name, text)?;
         let reports = self.run(&mut module, &mut ())?;
+        let remarks = || reports.iter().flat_map(|report| &report.remarks);
         Ok(Rewritten {
             text: module.print(),
             firings: reports.iter().map(|report| report.firings).sum(),
-            remarks: reports
-                .iter()
-                .flat_map(|report| &report.remarks)
-                .map(Diagnostic::to_string)
-                .collect(),
+            remarks: remarks().map(Diagnostic::to_string).collect(),
+            diagnostics: remarks().cloned().map(crate::Diagnostic).collect(),
         })
+    }
+
+    pub(crate) fn parse_text(&self, name: &str, text: &str) -> Result<Module, Diagnostic> {
+        let source = Source::new(name, text);
+        self.parse(&source, 0..source.text().len())
     }
 
     /// Reads and verifies a module, with the declarations of these files in force.
@@ -213,5 +272,10 @@ impl Rewritten {
     /// What the rules said of the ops that they left alone.
     pub fn remarks(&self) -> &[String] {
         &self.remarks
+    }
+
+    /// The same remarks, with their places.
+    pub fn diagnostics(&self) -> &[crate::Diagnostic] {
+        &self.diagnostics
     }
 }

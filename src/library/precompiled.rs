@@ -4,7 +4,7 @@ use include_dir::{Dir, include_dir};
 use rewarp_dsl::{Program, RuleFile};
 use rewarp_ir::Registry;
 
-use crate::builtin;
+use super::builtin;
 
 static SAVED: Dir<'_> = include_dir!("$OUT_DIR/packs");
 
@@ -20,7 +20,7 @@ pub(crate) fn program(file: &RuleFile, registry: &Registry) -> Option<Program> {
 
 #[cfg(test)]
 mod tests {
-    use crate::{builtin, includes, rules};
+    use crate::library::{builtin, includes, rules};
 
     #[test]
     fn each_pack_is_saved_as_its_text_checks() {
@@ -28,7 +28,7 @@ mod tests {
         for pack in includes::packs() {
             let file = includes::find(&pack).unwrap();
             let saved = super::program(&file, &registry).expect(&pack);
-            let checked = rules::compile(file, &registry, &includes::Library, false).0;
+            let checked = rules::compile(file, &registry, &includes::SearchPath, false).0;
             let shown = |program: &rewarp_dsl::Program| {
                 format!("{:?}", (&program.functions, &program.patterns, &program.hints))
             };

@@ -43,7 +43,7 @@ pub fn registry() -> Registry {
             source.map(|source| declare_lazily(Box::leak(Box::new(source)))).unwrap_or_default()
         });
         declared.with_check(|module, op| {
-            let checked = crate::targets::layouts().check_op(module, op);
+            let checked = super::targets::layouts().check_op(module, op);
             checked.map_err(|why| format!("has a layout that does not fit: {why}"))
         })
     });

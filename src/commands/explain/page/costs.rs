@@ -4,15 +4,15 @@ use rewarp_ir::Module;
 use rewarp_layout::Target;
 
 use crate::Rules;
-use crate::bill::Bill;
-use crate::explain::Step;
+use crate::commands::explain::trace::Step;
+use crate::library::cost::ModuleCost;
 
 /// Pricing a large module after each of many steps would be quadratic. So each line that a step
 /// changes earns the pricing of this many ops, and a step that cannot pay for all goes unpriced.
 const OPS_PER_LINE: usize = 25;
 const OPS_AT_START: usize = 100_000;
 
-pub(crate) struct Meter<'a> {
+pub(crate) struct CostTracker<'a> {
     /// With the pricing as their last file.
     rules: &'a Rules,
     pub(super) target: Option<&'static dyn Target>,
@@ -24,10 +24,10 @@ pub(crate) struct Meter<'a> {
     size: usize,
 }
 
-impl<'a> Meter<'a> {
+impl<'a> CostTracker<'a> {
     pub fn start(rules: &'a Rules, module: &Module) -> Self {
-        let target = Bill::new(rules, &mut module.clone()).ok().map(|bill| bill.target);
-        let mut meter = Meter {
+        let target = ModuleCost::new(rules, &mut module.clone()).ok().map(|cost| cost.target);
+        let mut costs = CostTracker {
             rules,
             target,
             before: None,
@@ -36,8 +36,8 @@ impl<'a> Meter<'a> {
             credit: OPS_AT_START,
             size: 0,
         };
-        meter.before = meter.measure(module);
-        meter
+        costs.before = costs.measure(module);
+        costs
     }
 
     pub fn step(&mut self, module: &Module, step: &Step) {
@@ -57,7 +57,9 @@ impl<'a> Meter<'a> {
     fn measure(&mut self, module: &Module) -> Option<f64> {
         self.size = module.op_capacity();
         match self.target {
-            Some(_) => Bill::new(self.rules, &mut module.clone()).ok().map(|bill| bill.total.ns),
+            Some(_) => {
+                ModuleCost::new(self.rules, &mut module.clone()).ok().map(|cost| cost.total.ns)
+            }
             None => Some(module.walk(module.root()).skip(1).count() as f64),
         }
     }

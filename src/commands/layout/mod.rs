@@ -1,5 +1,9 @@
 //! `rewarp layout`.
 
+mod grid;
+mod svg;
+mod text;
+
 use std::io::IsTerminal;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -9,8 +13,10 @@ use rewarp_layout::{Cost, Layout, Level, Target, stored_bits};
 use serde_json::{Value, json};
 
 use super::Outcome;
-use crate::error::Status;
-use crate::{Error, builtin, files, picture, targets};
+use super::files::{self, IR_EXTENSIONS, Protected, RULE_EXTENSIONS};
+use crate::Error;
+use crate::library::error::Status;
+use crate::library::{builtin, targets};
 
 /// Shows which thread holds which element of a tensor, or prices a conversion
 #[derive(clap::Args)]
@@ -44,10 +50,11 @@ pub(super) fn run(args: &Args) -> Outcome {
         _ => None,
     };
     if let Some(path) = &args.svg {
+        Protected::new([], &[IR_EXTENSIONS, RULE_EXTENSIONS]).check("--svg", path)?;
         let titled = Vec::from_iter(types.iter().map(|(ty, layout)| (ty.to_string(), &**layout)));
-        files::write(path, |sink| sink.write_all(picture::svg(&titled).as_bytes()))?;
+        files::write(path, |sink| sink.write_all(svg::svg(&titled).as_bytes()))?;
         if path.as_os_str() == files::STANDARD {
-            return Ok(Status::Fine);
+            return Ok(Status::Success);
         }
     }
     let layout = &types[0].1;
@@ -55,9 +62,9 @@ pub(super) fn run(args: &Args) -> Outcome {
     files::print(&match conversion {
         _ if args.json => format!("{}\n", to_json(layout, conversion)),
         Some((target, cost)) => to_text(target, &cost),
-        None => picture::text(layout, color),
+        None => text::text(layout, color),
     })?;
-    Ok(Status::Fine)
+    Ok(Status::Success)
 }
 
 fn read(text: &str) -> Result<Typed, Error> {
@@ -112,7 +119,7 @@ fn to_json(layout: &Layout, conversion: Option<(&dyn Target, Cost)>) -> Value {
     if let Some((target, cost)) = conversion {
         object["target"] = json!(target.hardware().name);
         object["kind"] = json!(cost.kind().name());
-        object["ns"] = json!(crate::bill::rounded(cost.ns));
+        object["ns"] = json!(super::rounded(cost.ns));
         counts(&cost).into_iter().for_each(|(name, count)| object[name] = json!(count));
     }
     object

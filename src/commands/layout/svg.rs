@@ -2,7 +2,7 @@
 
 use rewarp_layout::{Layout, Level};
 
-use super::{Grid, Holder};
+use super::grid::{Grid, Owner};
 
 const MAX_SIDE: u32 = 256;
 const MAX_CELLS: u32 = 16384;
@@ -60,15 +60,15 @@ impl Canvas {
         self.height += LINE;
         for row in 0..rows {
             for column in 0..columns {
-                self.cell(grid, &grid.holder(row, column), margin + column * width, width);
+                self.cell(grid, &grid.owner(row, column), margin + column * width, width);
             }
             self.line(&grid.row_label(row));
         }
         grid.legend(rows, columns).iter().for_each(|line| self.line(line));
     }
 
-    fn cell(&mut self, grid: &Grid<'_>, holder: &Holder, left: u32, width: u32) {
-        let Holder { register, lane, warp, block, .. } = *holder;
+    fn cell(&mut self, grid: &Grid<'_>, owner: &Owner, left: u32, width: u32) {
+        let Owner { register, lane, warp, block, .. } = *owner;
         // Steps of the golden angle keep any number of neighbouring hues apart.
         let hue = (200 + 137 * ((block * grid.layout.count(Level::Warp) + warp) % 360)) % 360;
         let lightness = 92 - 30 * u64::from(lane) / u64::from(grid.layout.count(Level::Lane));
@@ -78,7 +78,7 @@ impl Canvas {
              fill=\"hsl({hue},70%,{lightness}%)\"/>",
             self.height
         );
-        self.write(left, &grid.cell_label(holder));
+        self.write(left, &grid.cell_label(owner));
         self.body += "</g>";
     }
 }

@@ -1,10 +1,5 @@
 //! Watches a run, and gathers its [`Trace`].
 
-mod diff;
-mod page;
-mod reason;
-mod trace;
-
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use rewarp_dsl::Program;
@@ -13,12 +8,10 @@ use rewarp_dsl::program::{Pattern, PatternId, Phase, PhaseKind};
 use rewarp_ir::{Diagnostic, Module, Op};
 use rewarp_rewrite::{Firing, Machine, Observer, Outcome};
 
-pub(crate) use page::{Meter, page};
-pub(crate) use trace::{OpLine, Rule, Step, Trace, Unfired};
-
+use super::diff::Snapshot;
+use super::reason::Attempt;
+use super::trace::{Rule, Step, Trace, Unfired};
 use crate::{Error, Rules};
-use diff::Shadow;
-use reason::Attempt;
 
 /// How many candidates are shown for a rule, and for the one rule that was asked about.
 const CLOSEST: usize = 1;
@@ -77,8 +70,7 @@ struct Tracer<'a> {
     records: Vec<Record<'a>>,
     /// Where those of the running file start.
     first: usize,
-    line_starts: Vec<usize>,
-    shadow: Shadow,
+    snapshot: Snapshot,
     steps: Vec<Step>,
     firings: u64,
     /// The firing that first changed or erased an op, and its rule.
@@ -94,17 +86,12 @@ impl<'a> Tracer<'a> {
     ) -> Self {
         let mut records = Vec::new();
         for program in rules.stages.iter().map(|stage| &stage.program) {
-            let starts: Vec<_> =
-                program.sources.iter().map(|source| line_starts(source.text())).collect();
             records.extend(program.patterns.iter().map(|pattern| Record {
                 rule: Rule {
                     name: pattern.name.clone(),
                     source: program.source(pattern.extent).clone(),
                     extent: pattern.extent.range(),
-                    line: line_of(
-                        &starts[pattern.extent.file as usize],
-                        pattern.extent.start as usize,
-                    ),
+                    line: program.source(pattern.extent).line(pattern.extent.start as usize),
                 },
                 pattern,
                 program,
@@ -119,8 +106,7 @@ impl<'a> Tracer<'a> {
             watch,
             records,
             first: 0,
-            line_starts: line_starts(module.source().map_or("", |source| source.text())),
-            shadow: Shadow::of(module),
+            snapshot: Snapshot::of(module),
             steps: Vec::new(),
             firings: 0,
             taken: HashMap::new(),
@@ -145,7 +131,7 @@ impl<'a> Tracer<'a> {
     }
 
     fn line(&self, module: &Module, op: Op) -> Option<usize> {
-        origin(module, op).map(|offset| line_of(&self.line_starts, offset))
+        Some(module.source()?.line(origin(module, op)?))
     }
 
     fn is_at_focus(&self, module: &Module, op: Op) -> bool {
@@ -258,7 +244,7 @@ impl Observer for Tracer<'_> {
     fn fired(&mut self, module: &Module, firing: &Firing) {
         self.firings += 1;
         let index = self.first + firing.pattern;
-        let (removed, added) = self.shadow.advance(module, firing.start);
+        let (removed, added) = self.snapshot.advance(module, firing.start);
         let ops = || [firing.root].into_iter().chain(removed.iter().map(|line| line.0));
         for op in ops() {
             self.taken.entry(origin(module, op)).or_insert((self.firings, index));
@@ -280,7 +266,7 @@ impl Observer for Tracer<'_> {
 
     fn phase_ended(&mut self, machine: &mut Machine<'_>, phase: &Phase) {
         match phase.kind {
-            PhaseKind::Cse => self.shadow = Shadow::of(machine.module),
+            PhaseKind::Cse => self.snapshot = Snapshot::of(machine.module),
             _ => self.probe(machine, phase),
         }
     }
@@ -288,14 +274,6 @@ impl Observer for Tracer<'_> {
 
 fn origin(module: &Module, op: Op) -> Origin {
     module.span(op).map(|span| span.start)
-}
-
-fn line_starts(text: &str) -> Vec<usize> {
-    [0].into_iter().chain(text.match_indices('\n').map(|(newline, _)| newline + 1)).collect()
-}
-
-fn line_of(starts: &[usize], offset: usize) -> usize {
-    starts.partition_point(|&start| start <= offset)
 }
 
 fn root_text(program: &Program, pattern: &Pattern) -> String {

@@ -6,8 +6,8 @@ use std::sync::LazyLock;
 use rewarp_dsl::{Includes, RuleFile};
 use rewarp_ir::{Diagnostic, Source};
 
-use crate::outline::{Entry, outline};
-use crate::{Error, builtin, files};
+use super::outline::{Entry, outline};
+use super::{builtin, files};
 
 /// Upstream's op definitions, by the end of their paths, and the dialects in them.
 const TD_FILES: &[(&str, &str)] = &[
@@ -57,9 +57,9 @@ const LIBRARY_FOLDERS: &[&str] = &["compat", "dialects", "lib", "tiling"];
 const TESTS_SUFFIX: &str = ".test.rw";
 
 /// Looks for an included file beside the one that includes it, then among the built-in ones.
-pub(crate) struct Library;
+pub(crate) struct SearchPath;
 
-impl Includes for Library {
+impl Includes for SearchPath {
     fn find(&self, path: &str, from: &RuleFile) -> Result<RuleFile, String> {
         let beside = Path::new(from.source.name()).with_file_name(path);
         if !from.built_in && beside.exists() {
@@ -117,17 +117,6 @@ pub(crate) fn tests_of(file: &RuleFile) -> Option<Result<RuleFile, Diagnostic>> 
     }
 }
 
-/// The names with each folder replaced by the rule files in it, and whether each could be listed.
-pub(crate) fn expand(names: &[String]) -> Vec<Result<String, Error>> {
-    let expand_one = |name: &String| match Path::new(name).is_dir() && find(name).is_err() {
-        true => (files::search(Path::new(name), &["rw"]).into_iter())
-            .map(|(path, found)| found.map(|()| path.display().to_string()))
-            .collect(),
-        false => vec![Ok(name.clone())],
-    };
-    names.iter().flat_map(expand_one).collect()
-}
-
 /// The built-in files that `#include` may name today.
 pub(crate) fn includable() -> Vec<String> {
     let is_hidden = |path: &String| {
@@ -155,7 +144,7 @@ pub(crate) fn libraries() -> Vec<String> {
 }
 
 /// Text that need not be saved. Its name says where its includes are.
-pub(crate) fn unsaved(source: Source) -> RuleFile {
+pub(crate) fn from_source(source: Source) -> RuleFile {
     let path = Path::new(source.name());
     let identity = path.canonicalize().unwrap_or_else(|_| path.to_owned()).display().to_string();
     RuleFile { source, identity, built_in: false }
@@ -163,7 +152,7 @@ pub(crate) fn unsaved(source: Source) -> RuleFile {
 
 fn on_disk(path: &Path) -> Result<RuleFile, String> {
     let text = files::read_file(path).map_err(|cause| cause.to_string())?;
-    Ok(unsaved(Source::new(path.display().to_string(), text)))
+    Ok(from_source(Source::new(path.display().to_string(), text)))
 }
 
 /// A path of an earlier release leads to the file under `compat` that forwards it.
