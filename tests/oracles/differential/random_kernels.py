@@ -117,9 +117,9 @@ class Writer:
         terms, stride = [], self.pick(1, 1, 1, 1, 2)
         for dim in reversed(order):
             place = ", ".join(":" if other == dim else "None" for other in range(len(shape)))
-            terms.append(f"tl.arange(0, {shape[dim]})[{place}] * {stride}")
+            terms.append(f"tl.arange(0, {shape[dim]})" + f"[{place}]" * (len(shape) > 1) + f" * {stride}" * (stride > 1))
             stride *= shape[dim]
-        return f"({' + '.join(terms)}{self.pick('', '', '', ' + 1')})"
+        return self.named(Tensor(" + ".join(terms) + self.pick("", "", "", " + 1"), shape)).code
 
     def load(self, shape: Shape, dtype: str, shift: str = "") -> Tensor:
         stored = self.pick("int8", "int16", "int32") if dtype == "int32" else dtype
@@ -127,7 +127,7 @@ class Writer:
         mask = self.pick("", "", "", f", {offsets} < 1008, 3", f", {offsets} < n * 112, 0")
         code = f"tl.load(in_{stored} + {offsets}{shift}{mask})"
         if dtype == "int32":
-            return Tensor(f"{code}.to(tl.int32)", shape)
+            return Tensor(code if stored == dtype else f"{code}.to(tl.int32)", shape)
         return Tensor(code, shape, dtype, LOADED_BOUND)
 
     def cast(self, x: Tensor, dtype: str, bound: int = 0) -> Tensor:
@@ -153,7 +153,7 @@ class Writer:
         return self.named(self.load(shape, dtype))
 
     def condition(self, shape: Shape) -> str:
-        return self.pick(f"{self.offsets(shape)} % 3 != 1", f"{self.operand(shape, 'int32')} > 0")
+        return f"{self.offsets(shape)} % 3 != 1" if self.chance(0.5) else f"{self.operand(shape, 'int32')} > 0"
 
     # Element by element
 
@@ -271,7 +271,7 @@ class Writer:
         if way == "transposed":
             x = x._replace(code=f"tl.trans({x})", shape=shape)
         elif way == "masked":
-            x = x._replace(code=f"tl.where({self.condition(shape)}, {x}, {x} + {x})", bound=2 * x.bound)
+            x = x._replace(code=f"tl.where({self.condition(shape)}, {x}, 0)")
         elif way == "shifted":
             x = x._replace(code=f"({x} + {self.load(shape[1:], stored, shift)}[None, :])", bound=2 * x.bound)
         return self.cast(x, dtype)
@@ -303,7 +303,7 @@ class Writer:
             body = [f"scores = {scores}", "scores -= tl.max(scores, 1)[:, None]"]
             a = self.cast(scores._replace(code="scores", bound=2 * scores.bound), dtype, 16)
         step = self.product(a, b)
-        self.loop_over([*body, f"{total} += {step}"], self.pick("range(n)", "range(n)", f"range({TRIPS})"))
+        self.loop_over([*body, f"{total} = {total} + {step}"], self.pick("range(n)", "range(n)", f"range({TRIPS})"))
         return total._replace(bound=total.bound + TRIPS * step.bound)
 
     def scaled_dot(self, x: Tensor) -> Tensor | None:
@@ -357,9 +357,10 @@ class Writer:
 
     def branch(self, x: Tensor) -> Tensor:
         x = self.named(self.cast(x, x.dtype, 64))
-        self.lines += [f"if n > {self.pick(1, 5)}:", f"    {x} = {x} + {self.load(x.shape, x.dtype)}"]
+        lines = [f"if n > {self.pick(1, 5)}:", f"    {x} = {x} + {self.load(x.shape, x.dtype)}"]
         if self.chance(0.4):
-            self.lines += ["else:", f"    {x} = {self.load(x.shape, x.dtype)}"]
+            lines += ["else:", f"    {x} = {self.load(x.shape, x.dtype)}"]
+        self.lines += lines
         return x._replace(bound=x.bound + LOADED_BOUND)
 
     def store_line(self, x: Tensor) -> str:
@@ -373,7 +374,8 @@ class Writer:
         return f"tl.{kind}(out_{dtype} + {(self.stores - 1) * SLOT} + {offsets}, {self.cast(x, dtype)}{mask})"
 
     def store(self, x: Tensor) -> None:
-        self.lines.append(self.store_line(x))
+        line = self.store_line(x)
+        self.lines.append(line)
 
 
 STEPS: dict[Callable[[Writer, Tensor], Tensor | None], float] = {

@@ -8,11 +8,12 @@ from __future__ import annotations
 
 import argparse
 import collections
+import functools
 import multiprocessing
 import os
-import pickle
 import re
 import runpy
+import shutil
 import signal
 import sys
 import tempfile
@@ -30,9 +31,9 @@ from random_kernels import SIGNATURE, TRIPS, Kernel, random_kernel
 from reference import Memory, expected_buffers
 from triton.backends.compiler import GPUTarget
 from triton.compiler import ASTSource, make_backend
-from triton.runtime.cache import triton_key
 
-COMPILE_SECONDS = 120
+SECONDS_FOR_A_KERNEL = 120
+FORK = multiprocessing.get_context("fork")
 SHARED_LIMITS = {"cuda:80": 166912, "cuda:90": 232448, "cuda:100": 232448, "hip:gfx950": 163840, "hip:gfx1250": 327680}
 SMALLEST_SHARED_LIMIT = 65536
 MEMORY = Memory()
@@ -53,35 +54,60 @@ def gpu_target(name: str) -> GPUTarget:
     return GPUTarget(vendor, int(arch) if vendor == "cuda" else arch, 64 if arch.startswith("gfx9") else 32)
 
 
-def isolated(action: Callable[[], Compiled]) -> Compiled:
-    """In a child process, since a failed assertion in Triton ends the one that it runs in."""
-    with tempfile.TemporaryFile() as result, tempfile.TemporaryFile("w+", errors="replace") as errors:
-        if (child := os.fork()) == 0:
-            os.dup2(errors.fileno(), sys.stderr.fileno())
-            signal.alarm(COMPILE_SECONDS)
-            try:
-                pickle.dump(action(), result)
-                result.flush()
-            except Exception as error:  # noqa: BLE001
-                print("error:", *str(error).strip().splitlines()[-3:], file=sys.stderr, flush=True)
-                os._exit(1)
-            os._exit(0)
-        status = os.waitpid(child, 0)[1]
-        result.seek(0), errors.seek(0)
-        if status == 0:
-            return pickle.load(result)
-        cause = re.search(r"(error|ERROR|Assertion).{0,300}", errors.read())
-        raise Fault(f"does not compile: {cause[0] if cause else f'status {status}'}")
+class Isolated:
+    """Calls functions in a process of its own, and replaces that after a fault.
+
+    A failed assertion in Triton ends the process, and a kernel's fault spoils its CUDA context.
+    """
+
+    def __init__(self) -> None:
+        self._pool: ProcessPoolExecutor | None = None
+        self._errors = tempfile.TemporaryFile("a+", errors="replace")  # noqa: SIM115
+
+    def __call__(self, function: Callable[..., Any], *arguments: Any) -> Any:
+        self._pool = self._pool or ProcessPoolExecutor(1, FORK, os.dup2, (self._errors.fileno(), sys.stderr.fileno()))
+        self._errors.truncate(0)
+        try:
+            return self._pool.submit(in_time, function, *arguments).result()
+        except RuntimeError as error:
+            self.close()
+            self._errors.seek(0)
+            cause = re.search(r"(error|ERROR|Assertion).{0,300}", self._errors.read())
+            raise Fault(f"fails in {function.__name__}: {cause[0] if cause else str(error)[-300:]!r}") from error
+
+    def close(self) -> None:
+        if self._pool:
+            self._pool.shutdown()
+        self._pool = None
+
+
+def in_time(function: Callable[..., Any], *arguments: Any) -> Any:
+    signal.alarm(SECONDS_FOR_A_KERNEL)
+    try:
+        return function(*arguments)
+    except Exception as error:  # noqa: BLE001  # Triton's own exceptions cannot all be pickled.
+        raise RuntimeError(str(error)) from None
+    finally:
+        signal.alarm(0)
+
+
+@functools.cache
+def install(rules: tuple[str, ...]) -> None:
+    rewarp.triton.install(rules, replace="remove_layout_conversions", strict=True)
 
 
 def compile_kernel(kernel: Kernel, target: str, args: argparse.Namespace, folder: Path) -> Compiled:
     """Goes through Triton's stages as far as the mode needs."""
+    if folder.name == "rules":
+        install(tuple(args.rules or ["triton/layouts"]))
     path = folder / "kernel.py"
     path.write_text(f"import triton.language as tl\nfrom triton import jit\n\n{kernel.source}")
     aligned = {(index,): [["tt.divisibility", 16]] for index, kind in enumerate(SIGNATURE.values()) if kind[0] == "*"}
     source = ASTSource(runpy.run_path(str(path))["kernel"], SIGNATURE, {}, aligned)
     backend = make_backend(gpu_target(target))
-    options = backend.parse_options({"num_warps": kernel.warps, "num_stages": kernel.stages, "num_ctas": args.ctas})
+    launch = {"num_warps": kernel.warps, "num_stages": kernel.stages, "num_ctas": args.ctas}
+    # Outside debug mode the checks for overflow are dead code, which only takes time to build.
+    options = backend.parse_options(launch | {"sanitize_overflow": False})
     context, stages, metadata = triton._C.libtriton.ir.context(), {}, dict(vars(options))
     triton._C.libtriton.ir.load_dialects(context)
     backend.load_dialects(context)
@@ -97,87 +123,59 @@ def compile_kernel(kernel: Kernel, target: str, args: argparse.Namespace, folder
     return Compiled(code, metadata["num_warps"], metadata["shared"])
 
 
-class Device:
-    """Launches from a process of its own, which is replaced when a fault has spoilt its CUDA context."""
+class Checker:
+    def __init__(self, args: argparse.Namespace) -> None:
+        self.args, self.stock, self.rules, self.device = args, Isolated(), Isolated(), Isolated()
 
-    pool: ProcessPoolExecutor | None = None
-
-    @classmethod
-    def launch(cls, compiled: Compiled) -> Any:
-        cls.pool = cls.pool or ProcessPoolExecutor(1, multiprocessing.get_context("fork"))
-        try:
-            return cls.pool.submit(gpu.launch, *compiled, MEMORY.offsets, TRIPS, MEMORY.initial).result()
-        except RuntimeError as error:
-            cls.stop()
-            raise Fault(str(error)) from error
-
-    @classmethod
-    def stop(cls) -> None:
-        if cls.pool:
-            cls.pool.shutdown()
-        cls.pool = None
-
-
-def check_side(seed: int, kernel: Kernel, args: argparse.Namespace, folder: Path) -> None:
-    """Raises `Fault`."""
-    target = args.target[seed % len(args.target)]
-    folder.mkdir()
-    compiled = isolated(lambda: compile_kernel(kernel, target, args, folder))
-    if compiled.shared > SHARED_LIMITS.get(target, SMALLEST_SHARED_LIMIT):
-        raise Fault(f"needs {compiled.shared} bytes of shared memory")
-    if args.mode == "lower":
-        return
-    if args.mode == "gpu":
-        final = Device.launch(compiled)
-    else:
-        final = MEMORY.initial.copy()
-        try:
-            simulate(compiled.code, compiled.warps, [*MEMORY.offsets, TRIPS], final, backwards=seed % 4 > 1)
-        except IndexError as error:
-            raise Fault("accesses memory out of bounds") from error
-    if wrong := MEMORY.count_wrong(final, expected_buffers(kernel.source)):
-        raise Fault(f"gives {wrong} wrong results")
-
-
-def check(seed: int, args: argparse.Namespace) -> tuple[str, str]:
-    """The verdict, and its cause."""
-    kernel, faults = random_kernel(seed, args.mode != "simulate", args.steps), []
-    with tempfile.TemporaryDirectory() as folder:
-        for side in ("rules", "stock"):
+    def check_side(self, seed: int, kernel: Kernel, folder: Path) -> None:
+        """Raises `Fault`."""
+        args, target = self.args, self.args.target[seed % len(self.args.target)]
+        folder.mkdir()
+        compiler = self.stock if folder.name == "stock" else self.rules
+        compiled = compiler(compile_kernel, kernel, target, args, folder)
+        if compiled.shared > SHARED_LIMITS.get(target, SMALLEST_SHARED_LIMIT):
+            raise Fault(f"needs {compiled.shared} bytes of shared memory")
+        if args.mode == "lower":
+            return
+        if args.mode == "gpu":
+            final = self.device(gpu.launch, *compiled, MEMORY.offsets, TRIPS, MEMORY.initial)
+        else:
+            final = MEMORY.initial.copy()
             try:
-                if side == "stock":
-                    rewarp.triton.uninstall()
-                check_side(seed, kernel, args, Path(folder, side))
-                break
-            except Fault as fault:
-                faults.append(f"{side} {fault}")
-            except Unsupported as instruction:
-                if not faults:
-                    return "not simulated", str(instruction)
-            finally:
-                if side == "stock":
-                    install(args)
-        if len(faults) == 1 and args.keep:
-            args.keep.mkdir(parents=True, exist_ok=True)
-            os.rename(folder, args.keep / str(seed))
-    return ("fine", "finding", "stock shares the fault")[len(faults)], "; ".join(faults)
+                simulate(compiled.code, compiled.warps, [*MEMORY.offsets, TRIPS], final, backwards=seed % 4 > 1)
+            except IndexError as error:
+                raise Fault("accesses memory out of bounds") from error
+        if wrong := MEMORY.count_wrong(final, expected_buffers(kernel.source)):
+            raise Fault(f"gives {wrong} wrong results")
+
+    def check(self, seed: int) -> tuple[str, str]:
+        """The verdict, and its cause."""
+        kernel, faults = random_kernel(seed, self.args.mode != "simulate", self.args.steps), []
+        with tempfile.TemporaryDirectory() as folder:
+            for side in ("rules", "stock"):
+                try:
+                    self.check_side(seed, kernel, Path(folder, side))
+                    break
+                except Fault as fault:
+                    faults.append(f"{side} {fault}")
+                except Unsupported as instruction:
+                    return ("finding", faults[0]) if faults else ("not simulated", str(instruction))
+            if faults and self.args.keep:
+                shutil.copytree(folder, self.args.keep / str(seed), dirs_exist_ok=True)
+        return ("fine", "finding", "stock shares the fault")[len(faults)], "; ".join(faults)
 
 
-def install(args: argparse.Namespace) -> None:
-    rewarp.triton.install(args.rules or ["triton/layouts"], replace="remove_layout_conversions", strict=True)
-
-
-def work(seeds: range, args: argparse.Namespace, deadline: float) -> collections.Counter[str]:
-    verdicts: collections.Counter[str] = collections.Counter()
-    install(args)
+def check_all(seeds: range, args: argparse.Namespace, deadline: float) -> collections.Counter[str]:
+    checker, verdicts = Checker(args), collections.Counter[str]()
     for seed in seeds:
         if time.monotonic() > deadline:
             break
-        verdict, cause = check(seed, args)
+        verdict, cause = checker.check(seed)
         verdicts[verdict] += 1
         if verdict != "fine":
             print(f"seed {seed}: {verdict}: {cause}", flush=True)
-    Device.stop()
+    for process in (checker.stock, checker.rules, checker.device):
+        process.close()
     return verdicts
 
 
@@ -196,13 +194,14 @@ def main() -> int:
     parser.add_argument("--ctas", type=int, default=1, help="blocks in a cluster, for `lower`")
     parser.add_argument("--jobs", type=int, default=1)
     parser.add_argument("--seconds", type=float, default=float("inf"), help="start no kernel after this time")
-    parser.add_argument("--keep", type=Path, help="a folder for each finding's source and IR")
+    parser.add_argument("--keep", type=Path, help="a folder for each faulty kernel's source and IR")
     args = parser.parse_args()
-    os.environ["TRITON_DISABLE_LINE_INFO"] = "1"
-    triton_key()  # It hashes all of Triton, so the children had better inherit it.
+    # A kernel is too small for the compiler's threads to pay.
+    os.environ.update(TRITON_DISABLE_LINE_INFO="1", MLIR_DISABLE_MULTITHREADING="1")
     deadline, end = time.monotonic() + args.seconds, args.first + args.count
-    with ProcessPoolExecutor(args.jobs, multiprocessing.get_context("fork")) as pool:
-        jobs = [pool.submit(work, range(args.first + job, end, args.jobs), args, deadline) for job in range(args.jobs)]
+    with ProcessPoolExecutor(args.jobs, FORK) as pool:
+        shares = [range(args.first + job, end, args.jobs) for job in range(args.jobs)]
+        jobs = [pool.submit(check_all, seeds, args, deadline) for seeds in shares]
         verdicts = sum((job.result() for job in jobs), collections.Counter())
     print(f"Triton {triton.__version__}, {args.mode} {' '.join(args.target)}: {dict(verdicts)}")
     # A run in which most kernels fail on both sides has tested little.
