@@ -84,6 +84,9 @@ struct RuleArgs {
     /// The target to price for, such as cuda:90, hip:gfx942 or xpu:pvc [default: the module's]
     #[arg(long)]
     target: Option<String>,
+    /// The Triton that will compile the result, such as 3.9 [default: allow only what all lower rightly]
+    #[arg(long, value_name = "VERSION", value_parser = release)]
+    triton_version: Option<String>,
 }
 
 impl RuleArgs {
@@ -95,9 +98,22 @@ impl RuleArgs {
     fn load_with(&self, more: &[&str]) -> Result<Rules, Error> {
         let mut rules =
             Rules::load(self.rules.iter().map(String::as_str).chain(more.iter().copied()))?;
+        if let Some(release) = &self.triton_version {
+            // Rules that do not ask for the version, or do not know this one, keep their default.
+            _ = rules.set("triton_version", release);
+        }
         self.set.iter().try_for_each(|(name, value)| rules.set(name, value))?;
         self.target.iter().try_for_each(|name| rules.set_target(name))?;
         Ok(rules)
+    }
+}
+
+/// `3.7` of `3.7.1+git1234`.
+fn release(version: &str) -> Result<String, &'static str> {
+    let mut numbers = version.split('.').map(str::parse::<u32>);
+    match (numbers.next(), numbers.next()) {
+        (Some(Ok(major)), Some(Ok(minor))) => Ok(format!("{major}.{minor}")),
+        _ => Err("expected a version such as 3.9 or 3.7.1"),
     }
 }
 
