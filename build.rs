@@ -15,6 +15,12 @@ impl Includes for RulesFolder {
         read(path).map_err(|cause| cause.to_string())
     }
 
+    fn dialect_files(&self) -> Vec<RuleFile> {
+        let mut files = list("dialects").expect("the dialects have been listed before");
+        files.sort();
+        files.iter().filter_map(|file| read(&format!("dialects/{file}")).ok()).collect()
+    }
+
     fn dialects_of(&self, _path: &str) -> Option<Vec<String>> {
         None
     }
@@ -51,6 +57,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         builtins: rewarp_rewrite::declarations(),
         registry: registry()?,
         includes: &RulesFolder,
+        extensions: &[],
         thorough: false,
     };
     for folder in list("")? {

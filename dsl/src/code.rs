@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use rewarp_ir::{Attr, AttrSpec, EnumSpec, Symbol, Type};
+use rewarp_ir::{Attr, AttrSpec, EnumSpec, OpSpec, Symbol, Type};
 pub use rewarp_syntax::ast::{BinaryOp, Span};
 use serde::{Deserialize, Serialize};
 
@@ -43,6 +43,41 @@ pub enum Evaluation {
     Recent,
     /// To a fixpoint that starts from `initial`, and again after the IR has changed.
     Analysis { initial: Expr },
+    /// Only for an op that has no clause for it.
+    Interface(Interface),
+}
+
+/// The clauses that ops have for one interface.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Interface {
+    /// Whether all of an op's clauses have to hold. If not, its strongest gives the result.
+    pub is_conjunctive: bool,
+    /// Of two for the same op or for traits, the later is the stronger.
+    pub clauses: Vec<Clause>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Clause {
+    pub ops: Classes,
+    /// It has the interface's parameters.
+    pub function: FunctionId,
+}
+
+impl Interface {
+    /// An op's clauses, weakest first: those of its traits, of the ops that it is `like`, and its own.
+    pub fn clauses_for(&self, name: Symbol, spec: Option<&OpSpec>) -> Vec<FunctionId> {
+        let models = spec.map_or(&[][..], |spec| &spec.models);
+        let strength = |Clause { ops, .. }: &Clause| {
+            let has_trait = ops.traits.iter().any(|&own| spec.is_some_and(|op| op.has_trait(own)));
+            let named =
+                models.iter().chain([&name]).zip(1..).filter(|own| ops.names.contains(own.0));
+            named.map(|(_, strength)| strength).last().or(has_trait.then_some(0))
+        };
+        let ranked = self.clauses.iter().filter_map(|own| Some((strength(own)?, own.function)));
+        let mut ranked: Vec<(usize, FunctionId)> = ranked.collect();
+        ranked.sort_by_key(|&(strength, _)| strength);
+        ranked.into_iter().map(|(_, function)| function).collect()
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]

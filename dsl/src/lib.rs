@@ -3,6 +3,7 @@
 mod check;
 pub mod code;
 pub mod declare;
+mod extensions;
 mod lint;
 mod load;
 pub mod matcher;
@@ -47,6 +48,8 @@ pub struct Environment<'a> {
     pub builtins: &'a [BuiltinDecl],
     pub registry: Registry,
     pub includes: &'a dyn Includes,
+    /// Earlier rule files, whose clauses for interfaces count here too.
+    pub extensions: &'a [RuleFile],
     /// Whether to do also what only an author needs: check what nothing uses in built-in files,
     /// look for rules that cannot fire, and record [`Program::references`].
     pub thorough: bool,
@@ -55,7 +58,7 @@ pub struct Environment<'a> {
 /// Checks a rule file. The program may only be run if no diagnostic is an error.
 pub fn compile(file: RuleFile, environment: &Environment<'_>) -> (Program, Vec<Diagnostic>) {
     let mut problems = problem::Problems::default();
-    let files = load::load(file, environment.includes, &mut problems);
+    let files = load::load(file, environment, &mut problems);
     let (registry, mut diagnostics) = load::declarations(&files, &environment.registry);
     let mut program = check::check(&files, registry, environment, &mut problems);
     program.choices = problems.take_choices();

@@ -5,6 +5,7 @@ use std::cell::OnceCell;
 use rewarp_ir::{Diagnostic, Registry, Source};
 use rewarp_syntax::ast::{self, ItemKind, Name};
 
+use crate::Environment;
 use crate::problem::Problems;
 
 const EDITION: i64 = 1;
@@ -32,11 +33,38 @@ pub trait Includes {
     fn library_of(&self, _name: &str) -> Option<&'static str> {
         None
     }
+
+    /// The built-in library that declares an interface.
+    fn library_of_interface(&self, _name: &str) -> Option<RuleFile> {
+        None
+    }
+
+    /// The names of the built-in interfaces, for the message that says a clause is for none.
+    fn interface_names(&self) -> Vec<String> {
+        Vec::new()
+    }
+
+    /// The files of the built-in dialects, whose declarations hold clauses for interfaces.
+    fn dialect_files(&self) -> Vec<RuleFile> {
+        Vec::new()
+    }
+}
+
+/// Why a file is part of a program.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Role {
+    /// It is the first file, or that one includes it.
+    Included,
+    /// Only for its interfaces, its clauses, and what those use.
+    Extension,
+    /// A built-in dialect, of which only declarations with clauses have been parsed.
+    Dialect,
 }
 
 pub(crate) struct Loaded {
     pub origin: RuleFile,
     pub tree: ast::File,
+    pub role: Role,
     /// The index of each `#include` item that added a file or named one again, with that file.
     pub includes: Vec<(usize, usize)>,
     /// For plain PDLL, the dialects whose `.td` files it includes.
@@ -47,6 +75,11 @@ pub(crate) struct Loaded {
 }
 
 impl Loaded {
+    pub fn new(origin: RuleFile, tree: ast::File, role: Role) -> Loaded {
+        let (includes, td_dialects, lacks_names, newlines) = Default::default();
+        Loaded { origin, tree, role, includes, td_dialects, lacks_names, newlines }
+    }
+
     pub fn line_of(&self, offset: usize) -> usize {
         let newlines = self.newlines.get_or_init(|| {
             self.origin.source.text().match_indices('\n').map(|(at, _)| at).collect()
@@ -61,18 +94,19 @@ impl Loaded {
 
 pub(crate) fn load(
     file: RuleFile,
-    includes: &dyn Includes,
+    environment: &Environment<'_>,
     problems: &mut Problems,
 ) -> Vec<Loaded> {
-    let mut loader = Loader { files: Vec::new(), includes, problems };
+    let mut loader = Loader { files: Vec::new(), includes: environment.includes, problems };
     loader.add(file, 0);
+    loader.add_extensions(environment);
     loader.files
 }
 
 /// The built-in declarations with those of these files added.
 pub(crate) fn declarations(files: &[Loaded], built_in: &Registry) -> (Registry, Vec<Diagnostic>) {
     let (mut registry, mut diagnostics) = (built_in.clone(), Vec::new());
-    for file in files.iter().rev() {
+    for file in files.iter().rev().filter(|file| file.role == Role::Included) {
         let items = file.tree.items.iter();
         let written: Vec<_> = items
             .filter_map(
@@ -89,17 +123,19 @@ pub(crate) fn declarations(files: &[Loaded], built_in: &Registry) -> (Registry, 
     (registry, diagnostics)
 }
 
-struct Loader<'a> {
-    files: Vec<Loaded>,
+pub(crate) struct Loader<'a> {
+    pub files: Vec<Loaded>,
     includes: &'a dyn Includes,
-    problems: &'a mut Problems,
+    pub problems: &'a mut Problems,
 }
 
 impl Loader<'_> {
-    fn add(&mut self, origin: RuleFile, depth: usize) -> usize {
-        if let Some(known) =
-            self.files.iter().position(|file| file.origin.identity == origin.identity)
-        {
+    pub fn position(&self, wanted: &RuleFile) -> Option<usize> {
+        self.files.iter().position(|file| file.origin.identity == wanted.identity)
+    }
+
+    pub fn add(&mut self, origin: RuleFile, depth: usize) -> usize {
+        if let Some(known) = self.position(&origin) {
             return known;
         }
         let id = self.files.len();
@@ -109,14 +145,9 @@ impl Loader<'_> {
         for error in errors {
             self.problems.error(error.span, error.message);
         }
-        let (includes, td_dialects, newlines) = Default::default();
         self.files.push(Loaded {
-            origin,
-            tree: ast::File::default(),
-            includes,
-            td_dialects,
             lacks_names,
-            newlines,
+            ..Loaded::new(origin, ast::File::default(), Role::Included)
         });
         for (index, item) in tree.items.iter().enumerate() {
             match &item.kind {

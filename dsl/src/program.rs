@@ -35,6 +35,8 @@ pub struct Program {
     pub properties: Vec<FunctionId>,
     /// The top-level functions that were checked and take no type parameters.
     pub exports: Vec<Export>,
+    /// The interfaces that these files have clauses for, not counting the built-in files.
+    pub extended_interfaces: Vec<Symbol>,
     /// Each use of a name in the first file.
     #[serde(skip)]
     pub references: Vec<Reference>,

@@ -50,7 +50,7 @@ pub fn registry() -> Registry {
     REGISTRY.clone()
 }
 
-fn paths_under(start: &str) -> Vec<String> {
+pub(crate) fn paths_under(start: &str) -> Vec<String> {
     let (mut found, mut folders) = (Vec::new(), vec![PathBuf::from(start)]);
     while let Some(folder) = folders.pop() {
         for path in entries(&folder) {

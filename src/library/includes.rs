@@ -56,6 +56,18 @@ const LIBRARY_FOLDERS: &[&str] = &["compat", "dialects", "lib", "tiling"];
 /// How the name ends of the file that holds a rule file's further tests.
 const TESTS_SUFFIX: &str = ".test.rw";
 
+/// The name of each built-in interface, with the path of its file.
+static INTERFACES: LazyLock<Vec<(String, String)>> = LazyLock::new(|| {
+    let mut found = Vec::new();
+    for path in includable() {
+        let Some(source) = builtin::file(&path) else { continue };
+        let heads = source.text().lines().filter_map(|line| line.strip_prefix("Interface "));
+        let names = heads.filter_map(|head| head.split('(').next()?.rsplit(' ').next());
+        found.extend(names.map(|name| (name.to_owned(), path.clone())));
+    }
+    found
+});
+
 /// Looks for an included file beside the one that includes it, then among the built-in ones.
 pub(crate) struct SearchPath;
 
@@ -82,6 +94,18 @@ impl Includes for SearchPath {
         });
         let defining = LIBRARIES.iter().find(|(_, all)| all.iter().any(|entry| entry.name == name));
         defining.map(|(path, _)| path.as_str())
+    }
+
+    fn library_of_interface(&self, name: &str) -> Option<RuleFile> {
+        built_in(&INTERFACES.iter().find(|(own, _)| own == name)?.1)
+    }
+
+    fn interface_names(&self) -> Vec<String> {
+        INTERFACES.iter().map(|(name, _)| name.clone()).collect()
+    }
+
+    fn dialect_files(&self) -> Vec<RuleFile> {
+        builtin::paths_under("dialects").iter().filter_map(|path| built_in(path)).collect()
     }
 
     fn dialects_of(&self, path: &str) -> Option<Vec<String>> {

@@ -52,16 +52,14 @@ pub(crate) fn compile(
     includes: &dyn Includes,
     thorough: bool,
 ) -> (Program, Vec<Diagnostic>) {
-    let environment = Environment {
-        builtins: rewarp_rewrite::declarations(),
-        registry: registry.clone(),
-        includes,
-        thorough,
-    };
-    rewarp_dsl::compile(file, &environment)
+    rewarp_dsl::compile(file, &Environment { thorough, ..environment(registry, includes) })
 }
 
-/// No rules, and the built-in declarations.
+fn environment<'a>(registry: &Registry, includes: &'a dyn Includes) -> Environment<'a> {
+    let (builtins, registry) = (rewarp_rewrite::declarations(), registry.clone());
+    Environment { builtins, registry, includes, extensions: &[], thorough: false }
+}
+
 impl Default for Rules {
     fn default() -> Rules {
         Rules {
@@ -103,12 +101,21 @@ impl Rules {
         &self.warnings
     }
 
-    /// Checks a file that comes after these, and gives its warnings.
+    /// Checks a file that comes after these, with their declarations and clauses, and gives its warnings.
     fn check(&self, file: &RuleFile) -> Result<(Program, Vec<Diagnostic>), Error> {
-        let (program, diagnostics) = match precompiled::program(file, &self.registry) {
-            Some(program) => (program, Vec::new()),
-            None => compile(file.clone(), &self.registry, &includes::SearchPath, false),
+        let extending =
+            self.stages.iter().filter(|own| !own.program.extended_interfaces.is_empty());
+        let extensions = Vec::from_iter(extending.map(|stage| stage.file.clone()));
+        if extensions.is_empty()
+            && let Some(program) = precompiled::program(file, &self.registry)
+        {
+            return Ok((program, Vec::new()));
+        }
+        let environment = Environment {
+            extensions: &extensions,
+            ..environment(&self.registry, &includes::SearchPath)
         };
+        let (program, diagnostics) = rewarp_dsl::compile(file.clone(), &environment);
         if diagnostics.iter().any(Diagnostic::is_error) {
             return Err(Error { status: Status::Error, diagnostics });
         }

@@ -126,6 +126,18 @@ impl Includes for Workspace {
     fn library_of(&self, name: &str) -> Option<&'static str> {
         SearchPath.library_of(name)
     }
+
+    fn library_of_interface(&self, name: &str) -> Option<RuleFile> {
+        SearchPath.library_of_interface(name)
+    }
+
+    fn interface_names(&self) -> Vec<String> {
+        SearchPath.interface_names()
+    }
+
+    fn dialect_files(&self) -> Vec<RuleFile> {
+        SearchPath.dialect_files()
+    }
 }
 
 /// The editor then warns anyone who means to change the copy.

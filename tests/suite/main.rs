@@ -2,6 +2,7 @@
 
 mod costs;
 mod equiv;
+mod interfaces;
 mod ir_properties;
 mod ir_text;
 mod language;

@@ -155,7 +155,13 @@ impl<'t> Pieces<'t> {
         for item in self.statements(&self.all()) {
             let in_clauses =
                 matches!(self[item.start].token, Declare(_) | Keyword("Hint" | "Pass" | "Test"));
-            self.0[item].iter_mut().for_each(|piece| piece.in_clauses = in_clauses);
+            self.0[item.clone()].iter_mut().for_each(|piece| piece.in_clauses = in_clauses);
+            let body = self.find(&item, &[BraceOpen]).pop().filter(|_| in_clauses);
+            for clause in body.map(|open| self.statements(&self.inside(open))).unwrap_or_default() {
+                if matches!(self[clause.start].token, ClauseHead(_)) {
+                    self.0[clause].iter_mut().for_each(|piece| piece.in_clauses = false);
+                }
+            }
         }
     }
 
@@ -210,7 +216,10 @@ fn closes(token: Token<'_>) -> bool {
 }
 
 pub(crate) fn names_function(token: Token<'_>) -> bool {
-    matches!(token, Keyword("fn" | "Constraint" | "Rewrite" | "Analysis" | "Property"))
+    matches!(
+        token,
+        Keyword("fn" | "Constraint" | "Rewrite" | "Analysis" | "Property" | "Interface")
+    )
 }
 
 /// A reserved word is a name only because a comma follows it.

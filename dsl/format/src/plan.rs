@@ -60,7 +60,8 @@ impl Pieces<'_> {
                 }
                 (
                     BraceOpen,
-                    Word(_) | Keyword(_) | AngleOpen(_) | Declare(_) | Include | Edition,
+                    Word(_) | Keyword(_) | AngleOpen(_) | Declare(_) | ClauseHead(_) | Include
+                    | Edition,
                 ) => true,
                 _ => at > start && matches!(self[start].token, Include | Edition),
             };
@@ -134,7 +135,7 @@ impl Pieces<'_> {
             || names_function(first.token)
             || matches!(
                 first.token,
-                Keyword("Pattern" | "if" | "for" | "while" | "at" | "rewrite")
+                ClauseHead(_) | Keyword("Pattern" | "if" | "for" | "while" | "at" | "rewrite")
             );
         let mut braces = self.find(range, &[BraceOpen]);
         braces.retain(|&open| self.content(open) == Content::Statements);
@@ -159,6 +160,9 @@ impl Pieces<'_> {
                 first(&[Keyword("where")]).or_else(|| first(&[Keyword("with")]))
             }
             Keyword("where") => first(&[Keyword("else")]),
+            ClauseHead(_) if !conditional && first(&[Keyword("else")]).is_some() => {
+                first(&[Keyword("else")])
+            }
             Keyword("if" | "else") if conditional => None,
             _ => after(&[Assign, PlusAssign, FatArrow]).map(|value| {
                 let is_function = names_function(self[value].token);

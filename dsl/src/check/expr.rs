@@ -92,6 +92,8 @@ impl<'a> Checker<'a> {
     fn name(&mut self, name: &'a str, hint: Option<&Ty>, span: Span) -> Typed {
         if let Some(local) = self.find_local(name) {
             return self.read_local(&local, span);
+        } else if let Some(part) = self.subject_part(name, span) {
+            return part;
         } else if let Some(item) = self.find_item(name, self.cx.file) {
             return self.item_value(item, span);
         }
@@ -119,7 +121,13 @@ impl<'a> Checker<'a> {
             .partition(|builtin| builtin.kind == BuiltinKind::Field);
         let [fields, functions] = [fields, functions]
             .map(|builtins| builtins.iter().map(|builtin| builtin.name()).collect::<Vec<_>>());
-        let known = [self.local_names(), self.item_names(self.cx.file), functions.clone()].concat();
+        let known = [
+            self.local_names(),
+            self.subject_parts(),
+            self.item_names(self.cx.file),
+            functions.clone(),
+        ]
+        .concat();
         if functions.contains(&name) {
             self.error(span, format!("the builtin `{name}` can only be called"))
                 .note(format!("as a value, write `fn(x) => {name}(x)`"));

@@ -89,7 +89,7 @@ impl<'a> Checker<'a> {
     }
 
     /// An operand, result, attribute or region that all the op's alternatives have in one place.
-    fn declared_part(&mut self, op: &Typed, name: &Name) -> Option<Typed> {
+    pub(super) fn declared_part(&mut self, op: &Typed, name: &Name) -> Option<Typed> {
         let specs = self.specs(&op.ty);
         let agreed = |find: &dyn Fn(&OpSpec) -> Option<usize>| {
             find(specs.first()?).filter(|&index| specs.iter().all(|spec| find(spec) == Some(index)))

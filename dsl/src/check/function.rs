@@ -4,7 +4,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use rewarp_ir::Symbol;
-use rewarp_syntax::ast::{self, FunctionKind, TypeExpr, TypeKind};
+use rewarp_syntax::ast::{self, FunctionKind, InterfaceKind, TypeExpr, TypeKind};
 
 use super::scope::{Frame, Mode};
 use super::stmt::{may_reach_end, returns_a_value};
@@ -128,11 +128,17 @@ impl<'a> Checker<'a> {
         }
         let result = match (&function.result, function.kind) {
             (Some(result), _) => self.plain_type(result),
-            (None, FunctionKind::Property) => Ty::Bool,
+            (None, FunctionKind::Property | FunctionKind::Interface(InterfaceKind::All)) => {
+                Ty::Bool
+            }
             (None, _) if function.body.as_deref().is_some_and(returns_a_value) => Ty::Never,
             (None, _) => Ty::unit(),
         };
-        Signature { generics, params, result, rewrites: function.kind == FunctionKind::Rewrite }
+        let rewrites = matches!(
+            function.kind,
+            FunctionKind::Rewrite | FunctionKind::Interface(InterfaceKind::Rewrite)
+        );
+        Signature { generics, params, result, rewrites }
     }
 
     pub(super) fn untyped(&mut self, param: &ast::Param) -> Typed {
@@ -166,7 +172,7 @@ impl<'a> Checker<'a> {
         id
     }
 
-    fn add_function(&mut self, function: Function) -> FunctionId {
+    pub(super) fn add_function(&mut self, function: Function) -> FunctionId {
         self.program.functions.push(function);
         self.program.functions.len() - 1
     }
@@ -180,7 +186,9 @@ impl<'a> Checker<'a> {
     ) -> Ty {
         self.cx.generics.clone_from(&signature.generics);
         let (mut checked, result, _) = self.body(function, signature, None);
-        if signature.is_cacheable() {
+        if let FunctionKind::Interface(kind) = function.kind {
+            checked.evaluation = Evaluation::Interface(self.interface(function, kind, signature));
+        } else if signature.is_cacheable() {
             checked.evaluation = Evaluation::Cached;
         } else if signature.is_small_question() {
             checked.evaluation = Evaluation::Recent;

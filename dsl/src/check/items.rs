@@ -58,6 +58,7 @@ impl<'a> Checker<'a> {
                 self.meaning(id, self.item(id).span);
             }
         }
+        self.check_clauses();
         self.check_passes(&order);
         self.check_tests_and_hints(&order);
         while let Some((id, function)) = self.unchecked.pop() {
@@ -96,7 +97,7 @@ impl<'a> Checker<'a> {
         self.visible.push(visible);
     }
 
-    fn list_items(&self, file: usize, seen: &mut [bool], order: &mut Vec<ItemId>) {
+    pub(super) fn list_items(&self, file: usize, seen: &mut [bool], order: &mut Vec<ItemId>) {
         if std::mem::replace(&mut seen[file], true) {
             return;
         }
@@ -119,7 +120,13 @@ impl<'a> Checker<'a> {
 
     /// A file's own names hide those that it includes, so a library may grow without breaking it.
     pub(super) fn find_item(&self, name: &str, file: usize) -> Option<ItemId> {
-        self.visible[file].iter().find_map(|&file| self.names[file].get(name).copied())
+        self.files_seen_from(file).find_map(|file| self.names[file].get(name).copied())
+    }
+
+    /// A clause also sees what the library of its interface sees.
+    fn files_seen_from(&self, file: usize) -> impl Iterator<Item = usize> {
+        let library = self.cx.library.filter(|_| file == self.cx.file);
+        [file].into_iter().chain(library).flat_map(|file| &self.visible[file]).copied()
     }
 
     pub(super) fn item_names(&self, file: usize) -> Vec<&'a str> {
@@ -127,7 +134,7 @@ impl<'a> Checker<'a> {
         if self.problems.errors > ERRORS_WITH_SUGGESTIONS {
             return Vec::new();
         }
-        let items = self.visible[file].iter().flat_map(|&file| &self.files[file].tree.items);
+        let items = self.files_seen_from(file).flat_map(|file| &self.files[file].tree.items);
         items.filter_map(name_of).map(|name| name.text.as_str()).collect()
     }
 

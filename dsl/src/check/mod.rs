@@ -7,6 +7,7 @@ mod declared;
 mod expr;
 mod fields;
 mod function;
+mod interface;
 mod items;
 mod op_match;
 mod operators;

@@ -27,6 +27,9 @@ pub(super) enum Mode {
 #[derive(Default)]
 pub(super) struct Context<'a> {
     pub file: usize,
+    /// In a clause, the file of its interface, and the op.
+    pub library: Option<usize>,
+    pub subject: Option<Rc<Local<'a>>>,
     pub mode: Mode,
     pub scope: Scope<'a>,
     /// The scope at the start of the innermost block. A name is declared once in a block.
@@ -55,6 +58,8 @@ pub(super) struct Frame {
     pub result: Option<Ty>,
     /// What has been returned so far, otherwise.
     pub returned: Option<Ty>,
+    /// Whether it is a clause of an `Interface all`, which a `where` makes false.
+    pub is_conjunct: bool,
     pub loops: usize,
     /// How many bodies of new regions the code is in.
     pub regions: usize,
@@ -226,6 +231,13 @@ impl<'a> Checker<'a> {
             LocalKind::Variable { value: Typed::new(ExprKind::Slot(slot), ty, name.span), mutable },
         );
         slot
+    }
+
+    /// Declares one of an interface's parameters for a clause, which need not use it.
+    pub(super) fn declare_parameter(&mut self, name: &'a Name, ty: Ty) -> Rc<Local<'a>> {
+        let value = Typed::new(ExprKind::Slot(self.new_slot()), ty, name.span);
+        let kind = LocalKind::Variable { value, mutable: false };
+        self.push_local(&name.text, name.span, kind, self.cx.frames.len() - 1)
     }
 
     pub(super) fn find_local(&self, name: &str) -> Option<Rc<Local<'a>>> {

@@ -47,7 +47,8 @@ impl<'a> Checker<'a> {
     fn statement(&mut self, statement: &'a ast::Stmt) -> Option<Stmt> {
         let span = statement.span;
         let needs_rewrite = is_change(statement)
-            || matches!(statement.kind, StmtKind::At { .. } | StmtKind::Where { .. });
+            || matches!(statement.kind, StmtKind::At { .. })
+            || matches!(statement.kind, StmtKind::Where { .. }) && !self.frame().is_conjunct;
         if needs_rewrite && self.cx.mode != Mode::Rewrite {
             self.error(
                 span,
@@ -113,26 +114,23 @@ impl<'a> Checker<'a> {
     /// What `erase`, `replace` or `rewrite` does to its op.
     pub(super) fn change(&mut self, statement: &'a ast::Stmt, op: Expr) -> Stmt {
         match &statement.kind {
-            StmtKind::Replace { with, .. } => {
-                let slot = self.new_slot();
-                let with = match &with.kind {
-                    // PDL asks the op's dialect first.
-                    Syntax::Op(new) if self.is_pdll() => {
-                        self.build_op(new, Results::Inferred(Some(slot)), with.span)
-                    }
-                    Syntax::Op(new) => self.build_op(new, Results::Inherited(slot), with.span),
-                    _ => self.expr(with, None),
-                };
-                Stmt::Replace {
-                    op,
-                    slot,
-                    with: self.spliced(with, &Ty::Value),
-                    is_pdll: self.is_pdll(),
-                }
-            }
+            StmtKind::Replace { with, .. } => self.replacement(op, with),
             StmtKind::Rewrite { body, .. } => Stmt::At(op, self.block(body)),
             _ => Stmt::Erase(op),
         }
+    }
+
+    pub(super) fn replacement(&mut self, op: Expr, with: &'a ast::Expr) -> Stmt {
+        let slot = self.new_slot();
+        let with = match &with.kind {
+            // PDL asks the op's dialect first.
+            Syntax::Op(new) if self.is_pdll() => {
+                self.build_op(new, Results::Inferred(Some(slot)), with.span)
+            }
+            Syntax::Op(new) => self.build_op(new, Results::Inherited(slot), with.span),
+            _ => self.expr(with, None),
+        };
+        Stmt::Replace { op, slot, with: self.spliced(with, &Ty::Value), is_pdll: self.is_pdll() }
     }
 
     fn effect(&mut self, expr: &'a ast::Expr) -> Expr {

@@ -37,7 +37,7 @@ fn declare_as<'d>(
     for declaration in ordered {
         let keyword = declaration.keyword;
         let repeated = declaration.names.iter().find(|name| !seen.insert((keyword, &name.text)));
-        let result = match repeated {
+        let result = match repeated.filter(|_| keyword != "extend") {
             Some(name) => declarer.fail(name.span, format!("`{}` is declared twice", name.text)),
             None => declarer.declaration(declaration),
         };
@@ -74,6 +74,13 @@ struct Declarer<'a> {
 impl Declarer<'_> {
     fn declaration(&mut self, declaration: &Declaration) -> Declared<()> {
         let keyword = declaration.keyword;
+        if keyword == "extend" {
+            return self.extension(declaration);
+        } else if let Some(clause) =
+            declaration.interface_clauses.first().filter(|_| keyword != "Op")
+        {
+            return self.fail(clause.interface.span, "only an op has clauses for interfaces");
+        }
         if keyword != "Op" && declaration.results.is_some() {
             return self.fail(declaration.names[0].span, "only an op has results");
         }
@@ -95,6 +102,18 @@ impl Declarer<'_> {
             }
         }
         Ok(())
+    }
+
+    /// An extension declares nothing: the checker reads its clauses.
+    fn extension(&self, declaration: &Declaration) -> Declared<()> {
+        let has_parts = declaration.params.is_some() || declaration.results.is_some();
+        let part = has_parts.then_some(declaration.names[0].span);
+        match part.or(declaration.clauses.first().map(|clause| clause.span)) {
+            Some(span) => Err(self
+                .error(span, "`extend` only adds clauses for interfaces")
+                .note("such a clause is written `interface => value;` or `interface { ... }`")),
+            None => Ok(()),
+        }
     }
 
     fn dialect(&self, name: &Name, declaration: &Declaration) -> Declared<DialectSpec> {

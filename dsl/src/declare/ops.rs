@@ -8,8 +8,9 @@ use rewarp_syntax::ast::{Clause, Declaration, Field, Span, Suffix, Term, TermKin
 use super::types::Variables;
 use super::{Declared, Declarer, symbol};
 
-const CLAUSES: [&str; 13] = [
+const CLAUSES: [&str; 14] = [
     "like",
+    "form_of",
     "types",
     "attrs",
     "traits",
@@ -47,10 +48,22 @@ impl Declarer<'_> {
             declaration.clauses.iter().filter(move |clause| clause.word.text == word)
         };
         let fields = |word| clauses(word).flat_map(|clause| &clause.fields);
-        let mut spec = match clauses("like").next() {
+        let mut spec = match clauses("like").chain(clauses("form_of")).next() {
             Some(clause) => self.model(clause)?.clone(),
             None => OpSpec::new(symbol(&declaration.names[0])),
         };
+        // The model's clauses speak of its own parts, and of what it computes.
+        let is_another_op = declaration.params.is_some()
+            || declaration.results.is_some()
+            || clauses("regions").chain(clauses("computes")).next().is_some();
+        if clauses("like").next().is_some() && !is_another_op {
+            spec.models.push(spec.name);
+        } else {
+            (spec.models, spec.interfaces) = Default::default();
+        }
+        let own_clauses = declaration.interface_clauses.iter();
+        spec.interfaces.extend(own_clauses.map(|clause| symbol(&clause.interface)));
+
         for field in fields("attrs") {
             let field = self.attr_field(field)?;
             spec.attrs.retain(|old| old.name != field.name);
@@ -104,7 +117,7 @@ impl Declarer<'_> {
         Ok(spec)
     }
 
-    /// The op that `like` names.
+    /// The op that `like` or `form_of` names.
     fn model(&self, clause: &Clause) -> Declared<&OpSpec> {
         let term = self.only_term(clause)?;
         let name = self.word(term)?;
@@ -139,7 +152,7 @@ impl Declarer<'_> {
     fn op_clause(&self, clause: &Clause, spec: &mut OpSpec) -> Declared<()> {
         let only = || Ok(Symbol::new(self.word(self.only_term(clause)?)?));
         match clause.word.text.as_str() {
-            "like" | "types" | "attrs" | "legacy" | "syntax" => {}
+            "like" | "form_of" | "types" | "attrs" | "legacy" | "syntax" => {}
             "traits" => {
                 for (name, field) in self.words(clause)?.into_iter().zip(&clause.fields) {
                     self.check_trait(name, field.term.span)?;

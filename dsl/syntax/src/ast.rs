@@ -99,6 +99,18 @@ pub enum FunctionKind {
     Rewrite,
     Analysis,
     Property,
+    /// Its body is the default, for ops that have no clause for it.
+    Interface(InterfaceKind),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum InterfaceKind {
+    /// The strongest of an op's clauses gives the result.
+    Value,
+    /// `Interface all`: all of an op's clauses have to hold.
+    All,
+    /// `Interface Rewrite`: as `Value`, and a clause may change the IR.
+    Rewrite,
 }
 
 #[derive(Clone, Debug)]
@@ -135,12 +147,22 @@ pub struct Phase {
 /// `Op a.b | a.c (fields) -> (fields) { clauses }`, and likewise for attributes, types and so on.
 #[derive(Clone, Debug)]
 pub struct Declaration {
-    /// `Op`, `Attr`, `Type`, `Enum` or `Dialect`.
+    /// `Op`, `Attr`, `Type`, `Enum`, `Dialect` or `extend`.
     pub keyword: &'static str,
     pub names: Vec<Name>,
     pub params: Option<Vec<Field>>,
     pub results: Option<Vec<Field>>,
     pub clauses: Vec<Clause>,
+    pub interface_clauses: Vec<InterfaceClause>,
+    pub span: Span,
+}
+
+/// `interface => value;` or `interface { statements }`, in the declaration of an op.
+#[derive(Clone, Debug)]
+pub struct InterfaceClause {
+    pub interface: Name,
+    /// `=> value` is one `return`, and `=> condition else text` one `where`.
+    pub body: Vec<Stmt>,
     pub span: Span,
 }
 

@@ -33,8 +33,9 @@ const CONTEXTUAL: &[&str] = &[
     "at", "do", "else", "fn", "for", "from", "if", "in", "is", "match", "then", "var", "where",
     "while",
 ];
-const ITEMS: &[&str] = &["Analysis", "Hint", "Option", "Pass", "Property", "Test", "type"];
-const DECLARATIONS: &[&str] = &["Attr", "Dialect", "Enum", "Op", "Type"];
+const ITEMS: &[&str] =
+    &["Analysis", "Hint", "Interface", "Option", "Pass", "Property", "Test", "type"];
+const DECLARATIONS: &[&str] = &["Attr", "Dialect", "Enum", "Op", "Type", "extend"];
 const ANGLED: &[&str] = &["Attr", "List", "Map", "Op", "Value", "ValueRange", "attr", "op", "type"];
 
 /// A quick no for most words: does one of the lists have a word of this length and first letter?
@@ -143,6 +144,9 @@ struct Refiner<'t> {
     after_op_head: bool,
     /// Inside an item made of clauses, where every word is a name.
     in_clauses: bool,
+    in_declaration: bool,
+    /// Inside a declaration's clause for an interface, the token that will end it.
+    clause_end: Option<Token<'t>>,
     /// Contextual keywords that name a Constraint or Rewrite, as they may in PDLL.
     taken: Vec<&'static str>,
 }
@@ -152,9 +156,24 @@ impl<'t> Refiner<'t> {
         self.tokens.last().map(|&(_, token, _)| token)
     }
 
+    fn is_between_clauses(&self) -> bool {
+        use Token::*;
+        self.outer.len() == 1
+            && matches!(self.previous(), Some(BraceOpen | BraceClose | Semicolon | Fence(_)))
+    }
+
     fn word(&mut self, word: &'t str, next: Option<Token<'t>>) -> Token<'t> {
         use Token::*;
         let outer = self.outer.is_empty();
+        if self.in_declaration
+            && self.in_clauses
+            && let Some(body @ (FatArrow | BraceOpen)) = next
+            && self.is_between_clauses()
+        {
+            self.in_clauses = false;
+            self.clause_end = Some(if body == FatArrow { Semicolon } else { BraceClose });
+            return ClauseHead(word);
+        }
         if !outer && !may_be_listed(word) {
             return Word(word);
         }
@@ -164,9 +183,14 @@ impl<'t> Refiner<'t> {
             let item = among(DECLARATIONS).map(Declare).or(among(ITEMS).map(Keyword));
             let item = item.filter(|_| matches!(next, Some(Word(_) | String(_) | BraceOpen)));
             self.in_clauses = matches!(item, Some(Declare(_) | Keyword("Hint" | "Pass" | "Test")));
+            (self.in_declaration, self.clause_end) = (matches!(item, Some(Declare(_))), None);
             if let Some(item) = item {
                 return item;
             }
+        }
+        if previous == Some(Keyword("Interface")) && word == "all" && matches!(next, Some(Word(_)))
+        {
+            return Keyword("all");
         }
         let in_name = previous == Some(Dot) || (next == Some(Dot) && among(ANGLED).is_none());
         let is_label = matches!(next, Some(Assign | Colon | Comma | BraceClose));
@@ -236,7 +260,9 @@ impl<'t> Refiner<'t> {
             }
             Keyword("then") => (self.level.run, self.level.has_then) = (self.level.run + 1, true),
             Keyword("else" | "do" | "in") => self.level.run += 1,
-            Keyword(_) | Declare(_) | Word(_) if self.previous() == Some(BraceClose) => {
+            Keyword(_) | Declare(_) | ClauseHead(_) | Word(_)
+                if self.previous() == Some(BraceClose) =>
+            {
                 self.level.separate()
             }
             Word(_) | Int(_) | Float(_) | String(_) => {}
@@ -244,6 +270,9 @@ impl<'t> Refiner<'t> {
         }
         if matches!(token, AngleClose) && matches!(self.previous(), Some(String(_))) {
             self.after_op_head = false;
+        }
+        if self.clause_end == Some(token) && self.outer.len() == 1 {
+            (self.in_clauses, self.clause_end) = (true, None);
         }
         self.tokens.push((start, token, end));
     }

@@ -85,6 +85,7 @@ fn summarize(expected: &[String]) -> String {
     }
     let closers = [";", ",", ")", "]", "}", "{", "=>", "with", "then", "else", "close>"];
     let mut words: Vec<String> = (names.iter())
+        .filter(|name| **name != "clause")
         .filter(|name| names.len() <= 6 || closers.contains(name))
         .map(|&name| match name {
             "word" => "a name".to_owned(),

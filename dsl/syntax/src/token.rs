@@ -95,8 +95,10 @@ pub enum Token<'t> {
 
     /// A word where it acts as a keyword.
     Keyword(&'static str),
-    /// `Op`, `Attr`, `Type`, `Enum` or `Dialect` at the start of an item.
+    /// `Op`, `Attr`, `Type`, `Enum`, `Dialect` or `extend` at the start of an item.
     Declare(&'static str),
+    /// The name of an interface, where it starts a clause of a declaration.
+    ClauseHead(&'t str),
     /// A word such as `op` or `Value` with the `<` after it.
     AngleOpen(&'static str),
     /// The `>` that closes an [`Token::AngleOpen`].

@@ -40,6 +40,7 @@ fn compile(text: &str) -> Result<(Program, Vec<Diagnostic>), Diagnostic> {
         builtins: rewarp_rewrite::declarations(),
         registry: rewarp::builtin::registry(),
         includes: &NoIncludes,
+        extensions: &[],
         thorough: true,
     };
     let (program, diagnostics) = rewarp_dsl::compile(file, &environment);

@@ -169,6 +169,10 @@ pub struct OpSpec {
     pub formula: Option<crate::Formula>,
     /// Its custom forms, the current version's first. Without one, the op is written in generic form.
     pub syntax: Vec<Syntax>,
+    /// The ops whose checks, clauses and meaning it inherits through `like`, the nearest last.
+    pub models: Vec<Symbol>,
+    /// The interfaces that its declaration, or that of a model, has clauses for.
+    pub interfaces: Vec<Symbol>,
     pub origin: Origin,
 }
 
@@ -194,6 +198,8 @@ impl OpSpec {
             legacy_attrs: Vec::new(),
             formula: None,
             syntax: Vec::new(),
+            models: Vec::new(),
+            interfaces: Vec::new(),
             origin: Origin::default(),
         }
     }

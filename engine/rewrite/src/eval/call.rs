@@ -82,6 +82,7 @@ impl Machine<'_> {
             Evaluation::Recent => self.recall(id, start),
             Evaluation::Cached => self.cached_call(id, start),
             Evaluation::Analysis { initial } => self.query(id, initial, start),
+            Evaluation::Interface(interface) => self.dispatch(id, interface, start),
         }
     }
 

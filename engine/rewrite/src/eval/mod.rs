@@ -7,6 +7,7 @@ mod build;
 mod call;
 pub(crate) mod codec;
 mod expr;
+mod interface;
 mod matcher;
 pub(crate) mod operators;
 mod recent;
@@ -54,6 +55,8 @@ pub struct Machine<'a> {
     cached: Vec<FxHashMap<Arguments, Val>>,
     recent: Vec<recent::Recent>,
     analyses: analysis::Analyses,
+    /// By interface and op name.
+    clauses: FxHashMap<(FunctionId, Symbol), std::rc::Rc<[FunctionId]>>,
     /// Where new ops go, innermost `at` last.
     points: Vec<InsertPoint>,
     /// The op that is being rewritten. New ops take its location.
@@ -90,6 +93,7 @@ impl<'a> Machine<'a> {
             cached: vec![FxHashMap::default(); program.functions.len()],
             recent: Vec::new(),
             analyses: analysis::Analyses::default(),
+            clauses: FxHashMap::default(),
             points: Vec::new(),
             untyped: Vec::new(),
             unterminated: Vec::new(),

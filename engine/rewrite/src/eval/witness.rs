@@ -102,7 +102,10 @@ impl Machine<'_> {
         let mut followed = Ok(false);
         if is_new
             && found.len() < ENOUGH
-            && !matches!(function.evaluation, Evaluation::Analysis { .. })
+            && !matches!(
+                function.evaluation,
+                Evaluation::Analysis { .. } | Evaluation::Interface(_)
+            )
         {
             self.stack.resize(start + function.slots, Val::None);
             let caller = std::mem::replace(&mut self.base, start);

@@ -1,7 +1,7 @@
 //! What a rule, and all that it calls, mentions. Programs made of these words tend to concern it.
 
 use rewarp_dsl::Program;
-use rewarp_dsl::code::{Classes, Const, Expr, ExprKind, FunctionId, Stmt};
+use rewarp_dsl::code::{Classes, Const, Evaluation, Expr, ExprKind, FunctionId, Stmt};
 use rewarp_dsl::matcher::{Access, Step, StepKind, Test};
 use rewarp_dsl::program::{Hint, PatternId};
 use rewarp_ir::{Attr, Symbol, Type};
@@ -44,6 +44,12 @@ impl Vocabulary {
         while let Some(&function) = reader.functions.get(next) {
             let body = &program.functions[function].body;
             reader.statements(body);
+            if let Evaluation::Interface(interface) = &program.functions[function].evaluation {
+                for clause in &interface.clauses {
+                    reader.classes(&clause.ops);
+                    remember(&mut reader.functions, clause.function);
+                }
+            }
             Stmt::walk(body, &mut |_| {}, &mut |expr| {
                 reader.words.is_recursive |=
                     matches!(expr.kind, ExprKind::Call(callee, _) if callee == function);

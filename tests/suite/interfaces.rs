@@ -1,0 +1,119 @@
+//! Interfaces: which clause an op gets, from which files, and the mistakes in them.
+
+use crate::support::Sandbox;
+
+const LIBRARY: &str = r#"
+Interface label(op: Op, prefix: String) -> String => "default";
+fn quoted(text: String) -> String => "<" + text + ">";
+extend Elementwise { label => "trait"; }
+extend arith.addi | arith.negf { label => prefix + show(len(op.operands)); }
+"#;
+
+/// Marks each op with what `label` gives for it.
+const LABELS: &str = r#"
+Pattern Mark {
+  let op = op<>;
+  where len(op.results) > 0;
+  rewrite op with { set_attribute(op, "label", label(op, "own ")); };
+}
+Pass Labels { once Mark; }
+"#;
+
+const KERNEL: &str = r#"
+func.func @f(%x: i32) -> i32 {
+  %0 = arith.constant 1 : i32
+  %1 = arith.muli %x, %0 : i32
+  %2 = arith.addi %1, %1 : i32
+  %3 = "my.add"(%2, %2) : (i32, i32) -> i32
+  %4 = "my.other"(%3, %3) : (i32, i32) -> i32
+  return %4 : i32
+}"#;
+
+/// The labels of the kernel's ops after two files have run, which both include `LIBRARY`.
+fn labels(first: &str, second: &str) -> Vec<String> {
+    let [first, second] = [first, second].map(|text| format!("#include \"lib.rw\"\n{text}"));
+    let files = [("lib.rw", LIBRARY), ("a.rw", &first), ("b.rw", &second), ("k.mlir", KERNEL)];
+    let ran = Sandbox::with(&files).run(&["opt", "k.mlir", "-r", "a.rw", "-r", "b.rw"]);
+    let output = ran.exits(0).stdout;
+    let marks = output.split("label = \"").skip(1);
+    marks.filter_map(|rest| Some(rest.split_once('"')?.0.to_owned())).collect()
+}
+
+#[test]
+fn an_op_gets_its_own_clause_or_its_models_or_its_traits_or_the_default() {
+    let ops = "Op my.add { like arith.addi; } Op my.other { form_of arith.addi; }";
+    assert_eq!(labels(ops, LABELS), ["default", "trait", "own 2", "own 2", "trait"]);
+    let own_operands =
+        "Op my.add(a: i32, b: i32) -> (c: i32) { like arith.addi; syntax \"$a, $b attr-dict\"; }";
+    assert_eq!(labels(own_operands, LABELS)[3..], ["trait", "default"]);
+}
+
+#[test]
+fn clauses_of_an_earlier_file_beat_the_librarys_and_see_its_functions() {
+    let earlier = r#"
+        fn twice(text: String) -> String => text + text;
+        Op my.add { like arith.addi; label => quoted(twice(show(lhs.type))); }
+        extend arith.addi { label { let parts = [lhs, rhs, result]; return show(len(parts)); } }
+        extend Pure { label => "pure"; }
+        Op my.other(a: i32, b: i32) -> (c: i32);
+        extend my.other { label => "extended"; }"#;
+    assert_eq!(labels(earlier, LABELS), ["pure", "pure", "3", "<i32i32>", "extended"]);
+}
+
+#[test]
+fn all_clauses_of_a_conjunctive_interface_have_to_hold() {
+    let rules = r#"
+        Interface all fits(op: Op, most: Int) => false;
+        extend Elementwise { fits => len(op.operands) <= most; }
+        extend arith.addi { fits { let same = lhs == rhs; where !same else "it doubles"; } }
+        extend arith.muli { fits => true; }
+        Pattern Mark {
+          let op = op<>;
+          where len(op.results) > 0;
+          rewrite op with { set_attribute(op, "label", show([fits(op, 1), fits(op, 2)])); };
+        }
+        Pass Labels { once Mark; }"#;
+    let (never, wide) = ("[false, false]", "[false, true]");
+    assert_eq!(labels("", rules), [never, wide, never, never, never]);
+}
+
+#[test]
+fn built_in_clauses_reach_a_copy_of_their_library_but_no_namesake() {
+    let namesake = "Interface forwards(op: Op) -> Int => 0;\nfn f(op: Op) => forwards(op) + 1;";
+    Sandbox::with(&[("own.rw", namesake)]).run(&["check", "own.rw"]).exits(0);
+
+    let copy = include_str!("../../rules/lib/flow.rw").to_owned()
+        + "Pattern { let op = op<scf.if>; erase op where len(forwards(op)) == 1; }";
+    let kernel = "func.func @f(%c: i1) {\n scf.if %c { \"my.effect\"() : () -> () }\n return\n}";
+    let sandbox = Sandbox::with(&[("copy.rw", &copy), ("k.mlir", kernel)]);
+    assert!(!sandbox.run(&["opt", "k.mlir", "-r", "copy.rw"]).exits(0).stdout.contains("scf.if"));
+}
+
+#[test]
+fn mistakes_are_named() {
+    let declared = "Interface size(op: Op) -> Int => 0;\n";
+    for (text, message) in [
+        ("extend arith.addi { sise => 1; }", "did you mean `size`?"),
+        ("extend arith.addi { forward => []; }", "did you mean `forwards`?"),
+        ("extend arith.addi { size => \"x\"; }", "expected `Int`, found `String`"),
+        ("extend arith.addi { size => lsh.index; }", "did you mean `lhs`?"),
+        ("extend arith.addi { size => 1; size => 2; }", "`size` is given twice"),
+        ("extend arith.addi { size => true else \"no\"; }", "belongs in a Pattern"),
+        ("extend arith.addi { size { if true { return 1; } } }", "may end without returning"),
+        ("extend arith.addi { traits Pure; }", "only adds clauses for interfaces"),
+        ("extend arith.adi { size => 1; }", "did you mean `arith.addi`?"),
+        ("Attr a.b(n: i32) { size => 1; }", "only an op has clauses"),
+        ("Interface other(n: Int) -> Int => n;", "first parameter of an interface is the op"),
+        ("Interface other(op: Op) => 1;", "declares its result type"),
+    ] {
+        let sandbox = Sandbox::with(&[("bad.rw", &format!("{declared}{text}"))]);
+        let errors = sandbox.run(&["check", "bad.rw"]).exits(1).stderr;
+        assert!(errors.contains(message), "{text}\n{errors}");
+    }
+}
+
+#[test]
+fn the_new_words_are_still_names() {
+    let text = "fn extend(all: Int, Interface: Int) -> Int => all + Interface;\nlet form_of = extend(1, 2);";
+    Sandbox::with(&[("old.rw", text)]).run(&["check", "old.rw"]).exits(0);
+}
