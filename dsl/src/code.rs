@@ -6,6 +6,7 @@ use rewarp_ir::{Attr, AttrSpec, EnumSpec, OpSpec, Symbol, Type};
 pub use rewarp_syntax::ast::{BinaryOp, Span};
 use serde::{Deserialize, Serialize};
 
+use crate::choice::Term;
 use crate::matcher::Access;
 
 /// A variable's place in its function's frame.
@@ -29,8 +30,8 @@ pub struct Function {
     pub evaluation: Evaluation,
 }
 
-/// The most arguments of a function whose evaluation is [`Evaluation::Recent`].
-pub const RECENT_ARGUMENTS: usize = 2;
+/// The most arguments of a function whose evaluation is [`Evaluation::CachedUntilChange`].
+pub const CACHED_ARGUMENTS: usize = 2;
 
 /// When a function's body runs.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -40,7 +41,7 @@ pub enum Evaluation {
     /// Once for each list of arguments: neither they nor the body lead to the IR.
     Cached,
     /// Again after the IR has changed: it has a few arguments, each of which is one thing.
-    Recent,
+    CachedUntilChange,
     /// To a fixpoint that starts from `initial`, and again after the IR has changed.
     Analysis { initial: Expr },
     /// Only for an op that has no clause for it.
@@ -129,6 +130,8 @@ pub enum ExprKind {
     /// An error unless it is `none` or one of these ops.
     Cast(Box<Expr>, Classes),
     ToFloat(Box<Expr>),
+    /// The set of a list's elements, or the list of a set's.
+    Collect(Box<Expr>),
     /// A part of an op or attribute, or `none`.
     Read(Box<Expr>, Access),
     /// What an attribute holds, or `none`.
@@ -254,6 +257,24 @@ pub enum Stmt {
     Where(Guard),
     /// Builds at a point, or before an op.
     At(Expr, Vec<Stmt>),
+    /// Changes that are a firing of their own, on this op. If they are undone, so are the assignments to these slots.
+    Fire(Expr, Vec<Slot>, Vec<Stmt>),
+    /// A loop over the starts and all that its body visits, each once.
+    Explore {
+        binding: Binding,
+        starts: Expr,
+        is_depth_first: bool,
+        body: Vec<Stmt>,
+    },
+    Visit(Expr),
+    /// Gathers the body's terms, and leaves in each question's slot the set of keys whose answer is yes.
+    Minimize {
+        span: Span,
+        questions: Vec<(Symbol, Slot)>,
+        body: Vec<Stmt>,
+    },
+    /// What one `pay` or `require` comes to.
+    Terms(Vec<Term>),
     Erase(Expr),
     /// The op is held in the slot while `with` is built.
     Replace {
@@ -285,14 +306,24 @@ impl Stmt {
                 Stmt::Let(_, value)
                 | Stmt::Expr(value)
                 | Stmt::Return(value)
+                | Stmt::Visit(value)
                 | Stmt::Erase(value) => vec![value],
+                Stmt::Terms(terms) => terms.iter().flat_map(Term::exprs).collect(),
+                Stmt::Minimize { body, .. } => {
+                    pending.extend(body);
+                    Vec::new()
+                }
                 Stmt::Assign { path, value, .. } => path.iter().chain([value]).collect(),
                 Stmt::Break | Stmt::Continue => Vec::new(),
                 Stmt::If(arms, otherwise) => {
                     pending.extend(arms.iter().flat_map(|arm| &arm.1).chain(otherwise));
                     arms.iter().map(|arm| &arm.0).collect()
                 }
-                Stmt::For(_, head, body) | Stmt::While(head, body) | Stmt::At(head, body) => {
+                Stmt::For(_, head, body)
+                | Stmt::While(head, body)
+                | Stmt::At(head, body)
+                | Stmt::Fire(head, _, body)
+                | Stmt::Explore { starts: head, body, .. } => {
                     pending.extend(body);
                     vec![head]
                 }
@@ -343,6 +374,7 @@ impl Expr {
                 | Required(a)
                 | Cast(a, _)
                 | ToFloat(a)
+                | Collect(a)
                 | Read(a, _)
                 | Decode(a, _) => {
                     pending.push(a);

@@ -1,6 +1,7 @@
 //! Rule files to checked programs and matchers. Runs nothing, and names no op.
 
 mod check;
+pub mod choice;
 pub mod code;
 pub mod declare;
 mod extensions;

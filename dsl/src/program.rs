@@ -91,6 +91,8 @@ pub struct RuleOption {
     pub ty: Ty,
     /// If there are any, the only strings allowed.
     pub choices: Vec<String>,
+    /// Of the option [`crate::choice::FORBID`]: the terms and questions that it may name.
+    pub forbiddable: Vec<Symbol>,
     pub default: Const,
 }
 
@@ -184,6 +186,9 @@ impl Program {
 impl RuleOption {
     /// Reads a setting as a user types it.
     pub fn parse(&self, text: &str) -> Result<Const, String> {
+        if !self.forbiddable.is_empty() {
+            crate::choice::prohibitions(text, &self.forbiddable)?;
+        }
         let allowed = self.choices.is_empty() || self.choices.iter().any(|choice| choice == text);
         let (value, wanted) = match self.ty {
             Ty::Int => (text.parse().ok().map(Const::Int), "an integer".to_owned()),

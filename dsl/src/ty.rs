@@ -23,7 +23,10 @@ pub enum Ty {
     /// One of [`HANDLES`], known only through builtins.
     Handle(#[serde(deserialize_with = "crate::saved::handle")] HandleName),
     List(Arc<Ty>),
+    Set(Arc<Ty>),
     Map(Arc<(Ty, Ty)>),
+    /// Its name and its cases. A value is the name of its case.
+    Enum(Symbol, Names),
     Tuple(Arc<[(Option<Symbol>, Ty)]>),
     Function(Arc<FunctionTy>),
     Optional(Arc<Ty>),
@@ -36,7 +39,8 @@ pub type Names = Arc<[Symbol]>;
 
 pub type HandleName = &'static str;
 
-pub const HANDLES: &[HandleName] = &["Affine", "Block", "Layout", "Point", "Region", "Use"];
+pub const HANDLES: &[HandleName] =
+    &["Affine", "Block", "IntRange", "Layout", "Point", "Region", "Use"];
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct FunctionTy {
@@ -99,7 +103,7 @@ impl Ty {
                 own.is_empty() || wanted.is_empty() || own.iter().any(|name| wanted.contains(name))
             }
             (Ty::Attr(_), Ty::Attr(_)) | (Ty::Int, Ty::Handle("Affine")) => true,
-            (Ty::List(own), Ty::List(wanted)) => own.fits(wanted),
+            (Ty::List(own), Ty::List(wanted)) | (Ty::Set(own), Ty::Set(wanted)) => own.fits(wanted),
             (Ty::Map(own), Ty::Map(wanted)) => own.0.fits(&wanted.0) && own.1.fits(&wanted.1),
             (Ty::Tuple(own), Ty::Tuple(wanted)) => {
                 own.len() == wanted.len()
@@ -132,6 +136,7 @@ impl Ty {
             (Ty::Op(a), Ty::Op(b)) => Ty::Op(union(a, b)),
             (Ty::Attr(a), Ty::Attr(b)) => Ty::Attr(union(a, b)),
             (Ty::List(a), Ty::List(b)) => Ty::list(a.join(b)?),
+            (Ty::Set(a), Ty::Set(b)) => Ty::Set(a.join(b)?.into()),
             (Ty::Map(a), Ty::Map(b)) => Ty::map(a.0.join(&b.0)?, a.1.join(&b.1)?),
             (Ty::Tuple(a), Ty::Tuple(b)) if a.len() == b.len() => {
                 let pairs = a.iter().zip(b.iter());
@@ -149,6 +154,7 @@ impl Ty {
     pub(crate) fn map_leaves(&self, leaf: &mut impl FnMut(&Ty) -> Ty) -> Ty {
         match self {
             Ty::List(element) => Ty::list(element.map_leaves(leaf)),
+            Ty::Set(element) => Ty::Set(element.map_leaves(leaf).into()),
             Ty::Map(entry) => Ty::map(entry.0.map_leaves(leaf), entry.1.map_leaves(leaf)),
             Ty::Tuple(parts) => {
                 Ty::Tuple(parts.iter().map(|(name, ty)| (*name, ty.map_leaves(leaf))).collect())
@@ -165,7 +171,7 @@ impl Ty {
 
     fn parts(&self) -> Vec<&Ty> {
         match self {
-            Ty::List(inner) | Ty::Optional(inner) => vec![inner],
+            Ty::List(inner) | Ty::Set(inner) | Ty::Optional(inner) => vec![inner],
             Ty::Map(entry) => vec![&entry.0, &entry.1],
             Ty::Tuple(parts) => parts.iter().map(|(_, ty)| ty).collect(),
             Ty::Function(function) => function.params.iter().chain([&function.result]).collect(),
@@ -231,7 +237,9 @@ impl Ty {
                 }
             }
             (Ty::Optional(own), given) => own.infer(given, bindings),
-            (Ty::List(own), Ty::List(given)) => own.infer(given, bindings),
+            (Ty::List(own) | Ty::Set(own), Ty::List(given) | Ty::Set(given)) => {
+                own.infer(given, bindings)
+            }
             (Ty::Map(own), Ty::Map(given)) => {
                 own.0.infer(&given.0, bindings);
                 own.1.infer(&given.1, bindings);
@@ -270,6 +278,8 @@ impl fmt::Display for Ty {
             Ty::Attr(_) => f.write_str("Attr"),
             Ty::Handle(name) => f.write_str(name),
             Ty::List(element) => write!(f, "List<{element}>"),
+            Ty::Set(element) => write!(f, "Set<{element}>"),
+            Ty::Enum(name, _) => write!(f, "{name}"),
             Ty::Map(entry) => write!(f, "Map<{}, {}>", entry.0, entry.1),
             Ty::Tuple(parts) => {
                 let part = |(name, ty): &(Option<Symbol>, Ty)| {

@@ -74,8 +74,16 @@ fn manual(program: &Program) -> String {
         outlines[span.file as usize].iter().find(|entry| entry.extent.contains(&span.range().start))
     };
     let mut text = file_comment(program.sources[0].text()) + "\n";
-    let options = program.options.iter().filter_map(|option| entry_at(option.span));
-    section(&mut text, "Options, for --set NAME=VALUE", options.map(documented).collect());
+    let options = program.options.iter().filter_map(|option| match &option.forbiddable[..] {
+        [] => entry_at(option.span).map(documented),
+        names => {
+            let names = Vec::from_iter(names.iter().map(|name| name.as_str())).join(", ");
+            let doc =
+                format!("Overrules a choice, as in `NAME at FILE:LINE`. The names are {names}.");
+            Some(described(&format!("{}: String = \"\"", option.name), &doc))
+        }
+    });
+    section(&mut text, "Options, for --set NAME=VALUE", options.collect());
 
     let mut run = Vec::new();
     program.phases.iter().for_each(|phase| phase.collect_patterns(&mut run));

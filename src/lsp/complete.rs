@@ -34,7 +34,7 @@ const ITEM_WORDS: &[&str] = &[
 ];
 const STATEMENT_WORDS: &[&str] = &[
     "at", "erase", "fn", "for", "if", "let", "not", "replace", "return", "rewrite", "var", "where",
-    "while",
+    "while", "explore", "visit", "fire", "minimize", "pay", "require",
 ];
 /// What an unfinished statement may lack.
 const ENDINGS: &[&str] =

@@ -29,6 +29,11 @@ fn tutorial() {
 }
 
 #[test]
+fn choices() {
+    check("docs/choices.md");
+}
+
+#[test]
 fn language() {
     check("docs/language.md");
 }

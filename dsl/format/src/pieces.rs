@@ -192,6 +192,7 @@ impl<'t> Pieces<'t> {
             (Minus, _) => !in_clauses && at >= 2 && self.ends_operand(at - 2),
             (before, DotDot) => before == Comma,
             (_, Star) => !in_clauses,
+            (Word(_), ParenOpen) if at >= 2 && self[at - 2].token == Keyword("explore") => true,
             (before, ParenOpen) => !self.ends_operand(at - 1) && !names_function(before),
             (_, BracketOpen) => in_clauses || !self.ends_operand(at - 1),
             _ => true,

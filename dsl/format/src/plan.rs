@@ -135,7 +135,18 @@ impl Pieces<'_> {
             || names_function(first.token)
             || matches!(
                 first.token,
-                ClauseHead(_) | Keyword("Pattern" | "if" | "for" | "while" | "at" | "rewrite")
+                ClauseHead(_)
+                    | Keyword(
+                        "Pattern"
+                            | "if"
+                            | "for"
+                            | "while"
+                            | "at"
+                            | "rewrite"
+                            | "fire"
+                            | "explore"
+                            | "minimize"
+                    )
             );
         let mut braces = self.find(range, &[BraceOpen]);
         braces.retain(|&open| self.content(open) == Content::Statements);
@@ -158,6 +169,9 @@ impl Pieces<'_> {
             _ if self[range.start].in_clauses => return commas.map(Plan::Fill),
             Keyword("replace" | "erase") => {
                 first(&[Keyword("where")]).or_else(|| first(&[Keyword("with")]))
+            }
+            Keyword("pay" | "require") if !conditional => {
+                return find(&[Keyword("for"), Keyword("if"), Keyword("else")]).map(Plan::Stack);
             }
             Keyword("where") => first(&[Keyword("else")]),
             ClauseHead(_) if !conditional && first(&[Keyword("else")]).is_some() => {
@@ -188,7 +202,7 @@ impl Pieces<'_> {
             _ if has_brace => &OPERATORS[..2],
             _ => OPERATORS,
         };
-        let is_loop = self[range.start].token == Keyword("for");
+        let is_loop = matches!(self[range.start].token, Keyword("for" | "explore"));
         let loop_source = self.find(range, &[Keyword("in")]).first().copied().filter(|_| is_loop);
         for (level, operators) in levels.iter().enumerate() {
             let mut found = self.find(range, operators);

@@ -68,6 +68,9 @@ impl<'a> Checker<'a> {
         callee: &'a ast::Expr,
         arguments: Arguments<'a>,
     ) -> Typed {
+        if self.find_local(name).is_some_and(|local| matches!(local.ty(), Some(Ty::Set(_)))) {
+            return self.membership(callee, arguments.written, arguments.span);
+        }
         // A variable such as `len` or `max` does not hide the function of that name from a call.
         if self
             .find_local(name)

@@ -50,6 +50,7 @@ impl Checker<'_> {
     pub(super) fn classes(&mut self, subject: &Typed, names: &[Name]) -> Classes {
         let kinds = match subject.ty.present() {
             Ty::Op(_) | Ty::Value => return self.op_classes(names),
+            Ty::Enum(name, cases) => return self.case_classes(*name, cases, names),
             Ty::Type => TYPE_KINDS,
             Ty::Attr(_) => ATTR_KINDS,
             _ => {

@@ -12,7 +12,8 @@ use crate::ty::Ty;
 impl<'a> Checker<'a> {
     /// `hint` is the type that the place wants; it guides inference and is not enforced here.
     pub(super) fn expr(&mut self, expr: &'a ast::Expr, hint: Option<&Ty>) -> Typed {
-        super::with_stack(|| self.dispatch(expr, hint))
+        let value = super::with_stack(|| self.dispatch(expr, hint));
+        self.range_as_wanted(value, hint)
     }
 
     fn dispatch(&mut self, expr: &'a ast::Expr, hint: Option<&Ty>) -> Typed {
@@ -42,6 +43,7 @@ impl<'a> Checker<'a> {
             },
             Syntax::Function(function) => self.closure(function, hint),
             Syntax::Tuple(parts) => self.tuple(parts, hint, span),
+            Syntax::Update(record, parts) => self.update(record, parts, span),
             Syntax::List(elements) => {
                 let (elements, ty) = self.alike(elements, element_hint(hint));
                 Typed::new(ExprKind::List(elements), self.bounded(Ty::list(ty), span), span)
@@ -187,7 +189,7 @@ impl<'a> Checker<'a> {
     pub(super) fn iterable(&mut self, over: &'a ast::Expr) -> (Expr, Ty) {
         let over = Self::required(self.expr(over, None));
         match &over.ty {
-            Ty::List(element) => (over.expr, (**element).clone()),
+            Ty::List(element) | Ty::Set(element) => (over.expr, (**element).clone()),
             Ty::Map(entry) => {
                 (over.expr, Ty::Tuple([(None, entry.0.clone()), (None, entry.1.clone())].into()))
             }
@@ -200,8 +202,10 @@ impl<'a> Checker<'a> {
         let Some((key, element)) = indexed(&collection.ty) else {
             return self.unfit(&collection, "is neither a list nor a map");
         };
-        let element =
-            if matches!(collection.ty, Ty::Map(_)) { element.optional() } else { element };
+        let (key, element) = match collection.ty {
+            Ty::Map(_) => (key.optional(), element.optional()),
+            _ => (key, element),
+        };
         Typed::new(
             ExprKind::Index(Box::new(collection.expr), Box::new(self.expect(index, &key))),
             element,
@@ -220,12 +224,12 @@ impl<'a> Checker<'a> {
     ) -> Typed {
         self.conditionally(|checker| {
             let clauses = clauses.iter().map(|clause| checker.generator(clause)).collect();
-            let mut one = |part, hint| {
+            let mut check = |part, hint| {
                 let (mut exprs, ty) = checker.alike([part], hint);
                 (exprs.remove(0), ty)
             };
-            let key = key.map(|key| one(key, key_hint(hint)));
-            let (value, element) = one(value, element_hint(hint));
+            let key = key.map(|key| check(key, key_hint(hint)));
+            let (value, element) = check(value, element_hint(hint));
             let ty = match (&fold, key) {
                 (_, Some((key, key_type))) => {
                     fold = Fold::Map { key };
@@ -325,7 +329,9 @@ impl<'a> Checker<'a> {
                 checker.expr(&arm.value, hint),
             )
         };
-        let default = arms.last().filter(|last| is_default(last) && last.guard.is_none());
+        let is_exhaustive = !arms.iter().any(is_default) && self.covers_cases(&subject, arms, span);
+        let default =
+            arms.last().filter(|last| is_exhaustive || is_default(last) && last.guard.is_none());
         let others = arms[..arms.len() - usize::from(default.is_some())].iter();
         let arms =
             others.map(|arm| self.conditionally(|checker| check_arm(checker, arm))).collect();
@@ -353,7 +359,7 @@ pub(super) fn indexed(collection: &Ty) -> Option<(Ty, Ty)> {
 
 fn element_hint(hint: Option<&Ty>) -> Option<&Ty> {
     match hint?.present() {
-        Ty::List(element) => Some(element),
+        Ty::List(element) | Ty::Set(element) => Some(element),
         Ty::Map(entry) => Some(&entry.1),
         _ => None,
     }

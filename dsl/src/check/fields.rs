@@ -22,6 +22,9 @@ pub(super) fn tuple_part(ty: &Ty, name: &str) -> Option<(usize, Ty)> {
 
 impl<'a> Checker<'a> {
     pub(super) fn field(&mut self, owner: &'a ast::Expr, name: &'a Name, span: Span) -> Typed {
+        if let Some(case) = self.enum_case(owner, name, span) {
+            return case;
+        }
         let owner = Self::required(self.expr(owner, None)).at(span);
         let value = match (&owner.ty, name.text.parse::<usize>()) {
             (Ty::Never, _) => return owner,

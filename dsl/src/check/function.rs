@@ -55,7 +55,7 @@ impl Signature<'_> {
             )
         };
         !self.rewrites
-            && self.params.len() <= crate::code::RECENT_ARGUMENTS
+            && self.params.len() <= crate::code::CACHED_ARGUMENTS
             && self.params.iter().all(|param| is_single(&param.ty))
             && self.params.iter().any(|param| !matches!(param.ty, Ty::Int | Ty::Bool))
     }
@@ -191,7 +191,7 @@ impl<'a> Checker<'a> {
         } else if signature.is_cacheable() {
             checked.evaluation = Evaluation::Cached;
         } else if signature.is_small_question() {
-            checked.evaluation = Evaluation::Recent;
+            checked.evaluation = Evaluation::CachedUntilChange;
         }
         match (&function.initial, function.kind) {
             (Some(initial), FunctionKind::Analysis) => {

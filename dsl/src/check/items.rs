@@ -163,6 +163,10 @@ impl<'a> Checker<'a> {
             ItemKind::Option { name, ty, choices, default } => {
                 Meaning::Value(checker.option(name, ty.as_ref(), choices, default))
             }
+            ItemKind::Alias {
+                name,
+                ty: ast::TypeExpr { kind: ast::TypeKind::Cases(cases), .. },
+            } => Meaning::Type(checker.enum_type(name, cases)),
             ItemKind::Alias { ty, .. } => Meaning::Type(checker.plain_type(ty)),
             _ => Meaning::Other,
         });
@@ -209,7 +213,7 @@ impl<'a> Checker<'a> {
     ) -> Typed {
         let value = match ty.map(|ty| self.plain_type(ty)) {
             Some(ty) => Typed { expr: self.expect(value, &ty), ty },
-            None => self.expr(value, None),
+            None => self.named_value(value),
         };
         match value.expr.kind {
             ExprKind::Const(_) => value,
@@ -228,18 +232,22 @@ impl<'a> Checker<'a> {
         default: &ast::Expr,
     ) -> Typed {
         let ty = ty.map_or(Ty::String, |ty| self.plain_type(ty));
-        if !matches!(ty, Ty::Int | Ty::Float | Ty::Bool | Ty::String | Ty::Never) {
+        if !matches!(ty, Ty::Int | Ty::Float | Ty::Bool | Ty::String | Ty::Enum(..) | Ty::Never) {
             return self.fail(
                 name.span,
-                format!("an option is an Int, a Float, a Bool or a String, not `{ty}`"),
+                format!("an option is an Int, a Float, a Bool, a String or an enum, not `{ty}`"),
             );
         }
-        let choices = choices.iter().map(|choice| choice.text.clone()).collect();
+        let choices = match &ty {
+            Ty::Enum(_, cases) => cases.iter().map(|case| case.to_string()).collect(),
+            _ => choices.iter().map(|choice| choice.text.clone()).collect(),
+        };
         let mut option = RuleOption {
             name: name.text.clone(),
             span: name.span,
             ty,
             choices,
+            forbiddable: Vec::new(),
             default: Const::None,
         };
         match literal_text(default)
@@ -261,6 +269,7 @@ fn literal_text(literal: &ast::Expr) -> Option<String> {
         Syntax::Int(value) => Some(value.to_string()),
         Syntax::Float(value) => Some(format!("{value:?}")),
         Syntax::String(text) | Syntax::Name(text) => Some(text.clone()),
+        Syntax::Field(_, case) => Some(case.text.clone()),
         Syntax::Unary(UnaryOp::Negate, value) => Some(format!("-{}", literal_text(value)?)),
         _ => None,
     }

@@ -2,8 +2,12 @@
 
 mod build;
 mod call;
+mod choice;
+mod collections;
 mod constraint;
+mod control;
 mod declared;
+mod enums;
 mod expr;
 mod fields;
 mod function;
@@ -34,6 +38,9 @@ use crate::ty::Ty;
 use function::Signature;
 use items::{ItemId, Meaning};
 use scope::Context;
+
+/// The names that builtins had in earlier releases, each with today's.
+const FORMER_BUILTINS: &[(&str, &str)] = &[("cheapest_answers", "min_cut")];
 
 /// An expression with its type.
 #[derive(Clone)]
@@ -106,6 +113,9 @@ pub(crate) fn check<'a>(
     let mut builtins: FxHashMap<_, Vec<_>> = FxHashMap::default();
     for (index, builtin) in environment.builtins.iter().enumerate() {
         builtins.entry(builtin.name()).or_default().push(index);
+    }
+    for &(former, name) in FORMER_BUILTINS {
+        builtins.insert(former, builtins.get(name).cloned().unwrap_or_default());
     }
     let sources = files.iter().map(|file| file.origin.source.clone()).collect();
     let mut checker = Checker {

@@ -55,7 +55,7 @@ impl<'a> Checker<'a> {
                 let (member, collection) =
                     (self.expr(left, None), Self::required(self.expr(right, None)));
                 let wanted = match &collection.ty {
-                    Ty::List(element) => (**element).clone(),
+                    Ty::List(element) | Ty::Set(element) => (**element).clone(),
                     Ty::Map(entry) => entry.0.clone(),
                     _ => return self.unfit(&collection, "is neither a list nor a map"),
                 };
@@ -81,11 +81,12 @@ impl<'a> Checker<'a> {
                 })
             }
             _ => {
-                let is_collection = |ty: &&Ty| matches!(ty, Ty::List(_) | Ty::Map(_));
+                let is_collection = |ty: &&Ty| matches!(ty, Ty::List(_) | Ty::Set(_) | Ty::Map(_));
                 let hint = hint.filter(|_| operator == Add).filter(is_collection);
                 let first = self.expr(left, hint);
                 let second = self.expr(right, hint.or(Some(&first.ty)).filter(is_collection));
-                let common = Self::common_type([&first, &second], None);
+                let set = Some(&first.ty).filter(|ty| matches!(ty.present(), Ty::Set(_)));
+                let common = Self::common_type([&first, &second], set);
                 let is_equality = matches!(operator, Equal | NotEqual);
                 let common = if is_equality { common } else { common.present().clone() };
                 if !applies(operator, &common) {
@@ -157,6 +158,7 @@ pub(super) fn applies(operator: BinaryOp, ty: &Ty) -> bool {
         Ty::Function(_) => false,
         _ if matches!(operator, Equal | NotEqual) => true,
         Ty::List(_) | Ty::Map(_) | Ty::String if operator == Add => true,
+        Ty::Set(_) => matches!(operator, Add | Subtract),
         Ty::Handle("Affine") => matches!(operator, Add | Subtract | Multiply),
         _ => matches!(operator, Less | LessEqual | Greater | GreaterEqual) && ty.is_ordered(),
     }

@@ -100,6 +100,7 @@ impl<'a> Checker<'a> {
             if let LocalKind::Variable { value, .. } = &local.kind
                 && let ExprKind::Slot(slot) = value.expr.kind
                 && self.cx.frames[0].is_variable[slot]
+                && value.ty != super::collections::RANGE
             {
                 pattern.variables.push((Symbol::new(local.name), slot));
             }
@@ -152,7 +153,7 @@ impl<'a> Checker<'a> {
                 }
                 (ast::Binding::Name(name), Some(ty), None) => _ = self.declare_variable(name, ty),
                 _ => {
-                    let value = value.as_ref().map(|value| self.expr(value, None));
+                    let value = value.as_ref().map(|value| self.named_value(value));
                     let value = value.unwrap_or_else(|| {
                         self.fail(statement.span, "a variable needs a constraint or a value")
                     });

@@ -63,6 +63,10 @@ pub(super) struct Frame {
     pub loops: usize,
     /// How many bodies of new regions the code is in.
     pub regions: usize,
+    /// What the innermost `explore` goes over.
+    pub explored: Option<Ty>,
+    /// The questions of the `minimize` that the code is in.
+    pub questions: Vec<(Symbol, Slot)>,
 }
 
 pub(super) type Scope<'a> = Option<Rc<Local<'a>>>;

@@ -14,12 +14,12 @@ impl<'a> Checker<'a> {
         super::with_stack(|| {
             let replacements: FxHashMap<_, _> =
                 statements.iter().filter_map(named_replacement).collect();
-            let one = |statement: &'a ast::Stmt| {
+            let check = |statement: &'a ast::Stmt| {
                 let mut checked = self.statement(statement)?;
                 self.inherit_early(statement, &mut checked, &replacements);
                 Some(checked)
             };
-            statements.iter().filter_map(one).collect()
+            statements.iter().filter_map(check).collect()
         })
     }
 
@@ -47,13 +47,14 @@ impl<'a> Checker<'a> {
     fn statement(&mut self, statement: &'a ast::Stmt) -> Option<Stmt> {
         let span = statement.span;
         let needs_rewrite = is_change(statement)
-            || matches!(statement.kind, StmtKind::At { .. })
+            || matches!(statement.kind, StmtKind::At { .. } | StmtKind::Fire { .. })
             || matches!(statement.kind, StmtKind::Where { .. }) && !self.frame().is_conjunct;
         if needs_rewrite && self.cx.mode != Mode::Rewrite {
-            self.error(
-                span,
-                "an `fn` only computes a value; this belongs in a Pattern or a `Rewrite`",
-            );
+            let complaint = match self.frame().questions.is_empty() {
+                true => "an `fn` only computes a value; this belongs in a Pattern or a `Rewrite`",
+                false => "a `minimize` only states terms; change the IR after it",
+            };
+            self.error(span, complaint);
             return None;
         }
         Some(match &statement.kind {
@@ -107,6 +108,14 @@ impl<'a> Checker<'a> {
                 let op = self.expect(op, &Ty::op());
                 self.change(statement, op)
             }
+            StmtKind::Fire { op, body } => self.fire(op, body),
+            StmtKind::Explore { order, binding, starts, body } => {
+                self.explore(order.as_ref(), binding, starts, body)
+            }
+            StmtKind::Visit(items) => self.visit(items, span),
+            StmtKind::Minimize { questions, body } => self.minimize(questions, body, span),
+            StmtKind::Pay(pay) => self.pay(pay, span),
+            StmtKind::Require(require) => self.require(require, span),
             StmtKind::Error => return None,
         })
     }
@@ -180,7 +189,7 @@ impl<'a> Checker<'a> {
                 }
                 Typed { ty: value.ty.widened(), ..value }
             }
-            (Some(value), None) => self.expr(value, None),
+            (Some(value), None) => self.named_value(value),
             (None, _) => self.fail(span, "outside a match, a variable needs a value"),
         }
     }
@@ -298,7 +307,7 @@ impl<'a> Checker<'a> {
         checked
     }
 
-    fn loop_body(&mut self, body: &'a [ast::Stmt]) -> Vec<Stmt> {
+    pub(super) fn loop_body(&mut self, body: &'a [ast::Stmt]) -> Vec<Stmt> {
         self.frame().loops += 1;
         let body = self.block(body);
         self.frame().loops -= 1;
@@ -340,6 +349,9 @@ fn contains(block: &[ast::Stmt], holds: &impl Fn(&ast::Stmt) -> bool) -> bool {
         StmtKind::For { body, .. }
         | StmtKind::While { body, .. }
         | StmtKind::At { body, .. }
+        | StmtKind::Fire { body, .. }
+        | StmtKind::Explore { body, .. }
+        | StmtKind::Minimize { body, .. }
         | StmtKind::Rewrite { body, .. } => contains(body, holds),
         _ => holds(statement),
     })

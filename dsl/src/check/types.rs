@@ -127,6 +127,9 @@ impl<'a> Checker<'a> {
             || match (given.present(), wanted.present()) {
                 (Ty::Op(_), Ty::Value) | (Ty::Int, Ty::Float) => true,
                 (Ty::Op(_), Ty::List(element)) => **element == Ty::Value,
+                (Ty::List(own), Ty::Set(element)) | (Ty::Set(own), Ty::List(element)) => {
+                    own.fits(element)
+                }
                 (Ty::List(own), Ty::List(element)) => {
                     matches!((&**own, &**element), (Ty::Op(_), Ty::Value) | (Ty::Int, Ty::Float))
                 }
@@ -180,6 +183,9 @@ impl<'a> Checker<'a> {
             (Ty::List(own), Ty::List(element), _) if !own.fits(element) => {
                 let own = (**own).clone();
                 self.convert_each(Self::required(value).expr, own, element)
+            }
+            (Ty::List(_), Ty::Set(_), _) | (Ty::Set(_), Ty::List(_), _) => {
+                value.wrap(ExprKind::Collect, wanted.clone()).expr
             }
             (Ty::Int, Ty::Float, &ExprKind::Const(Const::Int(int))) => {
                 Expr { kind: ExprKind::Const(Const::Float(int as f64)), ..value.expr }
@@ -250,6 +256,7 @@ impl<'a> Checker<'a> {
 pub(super) fn compose<'w>(written: &'w TypeExpr, part: &mut dyn FnMut(&'w TypeExpr) -> Ty) -> Ty {
     match &written.kind {
         TypeKind::List(element) => Ty::list(part(element)),
+        TypeKind::Set(element) => Ty::Set(part(element).into()),
         TypeKind::Map(key, value) => Ty::map(part(key), part(value)),
         TypeKind::Optional(inner) => part(inner).optional(),
         TypeKind::Tuple(parts) => match parts.as_slice() {

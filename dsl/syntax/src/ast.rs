@@ -223,7 +223,10 @@ pub enum TypeKind {
     Typed(&'static str, Box<Expr>),
     Op(Vec<Name>),
     List(Box<TypeExpr>),
+    Set(Box<TypeExpr>),
     Map(Box<TypeExpr>, Box<TypeExpr>),
+    /// `thread | warp`, the cases of an enum.
+    Cases(Vec<Name>),
     Tuple(Vec<(Option<Name>, TypeExpr)>),
     Function {
         rewrites: bool,
@@ -303,8 +306,44 @@ pub enum StmtKind {
         op: Expr,
         body: Vec<Stmt>,
     },
+    /// `fire op { ... }` makes its changes as a firing of their own.
+    Fire {
+        op: Expr,
+        body: Vec<Stmt>,
+    },
+    /// `explore x in starts { ... }`, with `depth_first` as an `order` before `x`.
+    Explore {
+        order: Option<Name>,
+        binding: Binding,
+        starts: Expr,
+        body: Vec<Stmt>,
+    },
+    Visit(Expr),
+    /// `minimize moved(Op), kept(Value) { ... }`
+    Minimize {
+        questions: Vec<(Name, TypeExpr)>,
+        body: Vec<Stmt>,
+    },
+    Pay(Box<Pay>),
+    Require(Box<Require>),
     /// Stands for text with a syntax error.
     Error,
+}
+
+/// `pay price for name(subject, details) if condition;`
+#[derive(Clone, Debug)]
+pub struct Pay {
+    pub price: Expr,
+    pub item: Option<(Name, Vec<Expr>)>,
+    pub condition: Option<Expr>,
+}
+
+/// `require required if condition else reason;`
+#[derive(Clone, Debug)]
+pub struct Require {
+    pub required: Expr,
+    pub condition: Option<Expr>,
+    pub reason: Option<Expr>,
 }
 
 #[derive(Clone, Debug)]
@@ -330,6 +369,8 @@ pub enum ExprKind {
     Op(Box<OpExpr>),
     Function(Box<Function>),
     Tuple(Vec<Argument>),
+    /// `(..record, name = value)`
+    Update(Box<Expr>, Vec<Argument>),
     List(Vec<Expr>),
     Map(Vec<(Expr, Expr)>),
     /// A list, or a map if it has a key.

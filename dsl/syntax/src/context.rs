@@ -36,13 +36,15 @@ const CONTEXTUAL: &[&str] = &[
 const ITEMS: &[&str] =
     &["Analysis", "Hint", "Interface", "Option", "Pass", "Property", "Test", "type"];
 const DECLARATIONS: &[&str] = &["Attr", "Dialect", "Enum", "Op", "Type", "extend"];
+/// Keywords only at the start of a statement, where no name or call could stand.
+const STATEMENTS: &[&str] = &["explore", "fire", "minimize", "pay", "require", "visit"];
 const ANGLED: &[&str] = &["Attr", "List", "Map", "Op", "Value", "ValueRange", "attr", "op", "type"];
 
 /// A quick no for most words: does one of the lists have a word of this length and first letter?
 fn may_be_listed(word: &str) -> bool {
     static LENGTHS: LazyLock<[u64; 256]> = LazyLock::new(|| {
         let mut lengths = [0; 256];
-        for known in [RESERVED, CONTEXTUAL, ANGLED].concat() {
+        for known in [RESERVED, CONTEXTUAL, STATEMENTS, ANGLED, &["Set"]].concat() {
             lengths[usize::from(known.as_bytes()[0])] |= 1 << known.len();
         }
         lengths
@@ -71,6 +73,7 @@ pub(crate) fn tokenize_from(
         let next = raw.peek().map(|&(_, token, _)| token);
         match token {
             Token::Word(word) => {
+                state.before_binding = word == "explore" && starts_with_binding(&text[end..]);
                 let refined = state.word(word, next);
                 let angle = raw.next_if(|_| matches!(refined, Token::AngleOpen(_)));
                 state.push(start, refined, angle.map_or(end, |(_, _, end)| end));
@@ -101,6 +104,16 @@ pub(crate) fn tokenize_from(
         }
     }
     Ok(state.tokens)
+}
+
+/// Whether the text starts with names in parentheses, and then `in`.
+fn starts_with_binding(text: &str) -> bool {
+    use Token::*;
+    let mut tokens = Token::lexer(text).map_while(Result::ok);
+    let end = tokens.find(|token| {
+        !matches!(token, ParenOpen | ParenClose | Comma | Word(_)) || *token == Word("in")
+    });
+    end == Some(Word("in"))
 }
 
 /// What is known of the text inside one pair of brackets.
@@ -149,6 +162,10 @@ struct Refiner<'t> {
     clause_end: Option<Token<'t>>,
     /// Contextual keywords that name a Constraint or Rewrite, as they may in PDLL.
     taken: Vec<&'static str>,
+    /// The statements that an `explore` or a `minimize` in this item has made available.
+    unlocked: &'static [&'static str],
+    /// Whether the word being refined is followed by `(...) in`, which no call statement is.
+    before_binding: bool,
 }
 
 impl<'t> Refiner<'t> {
@@ -192,6 +209,12 @@ impl<'t> Refiner<'t> {
         {
             return Keyword("all");
         }
+        if outer {
+            self.unlocked = &[];
+        }
+        if word == "Set" {
+            return self.set(previous, next);
+        }
         let in_name = previous == Some(Dot) || (next == Some(Dot) && among(ANGLED).is_none());
         let is_label = matches!(next, Some(Assign | Colon | Comma | BraceClose));
         if self.in_clauses || in_name || is_label {
@@ -209,6 +232,10 @@ impl<'t> Refiner<'t> {
             ) => true,
             _ => false,
         };
+        if let Some(keyword) = among(STATEMENTS) {
+            let starts = !outer && matches!(previous, Some(Semicolon | BraceOpen | BraceClose));
+            return self.statement(keyword, starts && leads_operand, next);
+        }
         let in_place = match word {
             "from" => self.outer.is_empty() && previous != Some(FatArrow),
             "at" | "var" | "while" => matches!(previous, Some(Semicolon | BraceOpen | BraceClose)),
@@ -224,6 +251,38 @@ impl<'t> Refiner<'t> {
         let contextual =
             among(CONTEXTUAL).filter(|_| leads_operand && in_place && !is_declared && !is_call);
         among(RESERVED).or(contextual).map_or(Word(word), Keyword)
+    }
+
+    /// `Set<` is a type, unless the file has used `Set` as a name.
+    fn set(&mut self, previous: Option<Token<'t>>, next: Option<Token<'t>>) -> Token<'t> {
+        let is_declared = matches!(previous, Some(Token::Keyword(_) | Token::Dot));
+        if self.taken.contains(&"Set") {
+            return Token::Word("Set");
+        } else if next == Some(Token::Less) && !is_declared {
+            return Token::AngleOpen("Set");
+        }
+        self.taken.push("Set");
+        Token::Word("Set")
+    }
+
+    fn statement(
+        &mut self,
+        keyword: &'static str,
+        is_placed: bool,
+        next: Option<Token<'t>>,
+    ) -> Token<'t> {
+        let is_certain = match next {
+            Some(Token::Word("if" | "in" | "is")) => false,
+            Some(Token::ParenOpen) => self.before_binding,
+            next => matches!(next, Some(Token::Word(_) | Token::Int(_) | Token::Float(_))),
+        };
+        if !is_placed || !(is_certain || self.unlocked.contains(&keyword)) {
+            return Token::Word(keyword);
+        }
+        if matches!(keyword, "explore" | "minimize") {
+            self.unlocked = &["pay", "require", "visit"];
+        }
+        Token::Keyword(keyword)
     }
 
     fn push(&mut self, start: usize, token: Token<'t>, end: usize) {

@@ -1,7 +1,7 @@
 if exists('b:current_syntax') | finish | endif
 
 " After a dot, as in `scf.for` or `value.type`, a word is no keyword.
-syntax match rewarpKeyword /\v\.@1<!<(at|break|continue|do|else|erase|fn|for|from|if|in|is|let|match|not|replace|return|rewrite|then|var|where|while|with)>/
+syntax match rewarpKeyword /\v\.@1<!<(at|break|continue|do|else|erase|explore|fire|fn|for|from|if|in|is|let|match|minimize|not|pay|replace|require|return|rewrite|then|var|visit|where|while|with)>/
 syntax match rewarpType /\<\u\w*/
 syntax match rewarpKeyword /\v<(Constraint|Rewrite)>|^(Analysis|Attr|Dialect|Enum|Hint|Interface|Op|Option|Pass|Pattern|Property|Test|Type|extend|type)>/
 syntax match rewarpKeyword /\v\.@1<!<(op|attr|type)\ze\</

@@ -35,7 +35,7 @@ pub use spec::{
     Ranges, Registry, Syntax, Trait, TypeRule, ValueSpec,
 };
 pub use text::{
-    Chunk, Line, Lines, MAX_ALIAS_BYTES, MAX_ATTR_DEPTH, MAX_RANK, MAX_REGION_DEPTH,
-    MAX_SOURCE_BYTES, PassHeader, chunks, with_stack,
+    Chunk, Line, Lines, Located, MAX_ALIAS_BYTES, MAX_ATTR_DEPTH, MAX_RANK, MAX_REGION_DEPTH,
+    MAX_SOURCE_BYTES, PassHeader, Place, chunks, with_stack,
 };
 pub use types::{DYNAMIC, Signedness, Type, TypeKind};

@@ -4,6 +4,7 @@
 //! [`Machine`] calls one of its functions.
 
 mod builtins;
+pub mod choice;
 mod driver;
 mod eval;
 mod map;

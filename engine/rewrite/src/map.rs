@@ -79,6 +79,10 @@ impl Map {
         map
     }
 
+    pub fn keys(&self) -> impl Iterator<Item = &Val> {
+        self.entries().into_iter().map(|(key, _)| key)
+    }
+
     pub fn entries(&self) -> Vec<(&Val, &Val)> {
         match &self.0 {
             Entries::Flat(flat, _) => flat.iter().collect(),

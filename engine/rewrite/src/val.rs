@@ -36,6 +36,8 @@ pub enum Val {
     /// A list or a tuple.
     List(Rc<Vec<Val>>),
     Map(Rc<Map>),
+    /// Its elements are the keys.
+    Set(Rc<Map>),
     Function(Rc<Closure>),
     Layout(Arc<Layout>),
     /// One with unknowns; the others are `Int`s.
@@ -79,12 +81,21 @@ impl Val {
         Val::List(Rc::new(items.into_iter().map(Into::into).collect()))
     }
 
+    pub(crate) fn set(items: impl IntoIterator<Item = Val>) -> Val {
+        Val::Set(Rc::new(items.into_iter().map(|item| (item, ())).collect()))
+    }
+
     /// Drops it, without a call if it owns nothing.
     #[inline(always)]
     pub(crate) fn discard(self) {
         if matches!(
             self,
-            Val::List(_) | Val::Map(_) | Val::Function(_) | Val::Layout(_) | Val::Affine(_)
+            Val::List(_)
+                | Val::Map(_)
+                | Val::Set(_)
+                | Val::Function(_)
+                | Val::Layout(_)
+                | Val::Affine(_)
         ) {
             drop(self);
         } else {
@@ -154,6 +165,7 @@ impl Val {
                     .map(|(key, value)| format!("{}: {}", key.show(module), value.show(module)))
                     .collect(),
             ),
+            Val::Set(set) => joined(set.keys().map(|item| item.show(module)).collect()),
             Val::Function(_) => "a function".to_owned(),
             Val::Layout(layout) => format!("{layout:?}"),
             Val::Affine(sum) => sum.show(|variable| {
@@ -238,7 +250,7 @@ impl<'v> FromVal<'v> for &'v [Val] {
 impl<'v> FromVal<'v> for &'v Map {
     #[inline]
     fn from_val(value: &'v Val) -> Eval<Self> {
-        if let Val::Map(map) = value { Ok(map) } else { Err(missing()) }
+        if let Val::Map(map) | Val::Set(map) = value { Ok(map) } else { Err(missing()) }
     }
 }
 

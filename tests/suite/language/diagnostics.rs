@@ -30,7 +30,7 @@ fn transcript(file: &str, command: &[&str], status: Option<i32>) -> String {
 
 #[test]
 fn errors() {
-    for file in ["syntax", "names", "types", "patterns"] {
+    for file in ["syntax", "names", "types", "patterns", "choices"] {
         insta::assert_snapshot!(file, transcript(file, &["check"], Some(1)));
     }
 }

@@ -1,5 +1,6 @@
 //! The rule language: what its constructs mean, what it says of mistakes, and its reference.
 
+mod choices;
 mod diagnostics;
 mod properties;
 mod reference;

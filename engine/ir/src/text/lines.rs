@@ -8,10 +8,16 @@ use crate::{Module, Op};
 /// A file's name, as a location writes it, and a line in it.
 pub type Line<'m> = (&'m str, usize);
 
+/// A line, and a column in it.
+pub type Frame<'m> = (&'m str, usize, usize);
+
+/// Of a location with more, the outermost are kept. Aliases can double their number with each line.
+const MOST_FRAMES: usize = 32;
+
 /// Finds the lines of a module's ops.
 pub struct Lines<'m> {
     module: &'m Module,
-    aliases: FxHashMap<&'m str, Line<'m>>,
+    aliases: FxHashMap<&'m str, Vec<Frame<'m>>>,
 }
 
 impl<'m> Lines<'m> {
@@ -20,7 +26,7 @@ impl<'m> Lines<'m> {
         let mut lines = Lines { module, aliases: FxHashMap::default() };
         for alias in &module.spelling.aliases {
             if let AliasValue::Location(text) = &alias.value {
-                lines.aliases.extend(lines.last_in(text).map(|line| (alias.name.as_str(), line)));
+                lines.aliases.insert(alias.name.as_str(), lines.frames_in(text));
             }
         }
         lines
@@ -30,26 +36,34 @@ impl<'m> Lines<'m> {
     /// op's line in the module's own text.
     pub fn of(&self, op: Op) -> Option<Line<'m>> {
         let module = self.module;
-        module.loc_text(module.loc(op)).and_then(|text| self.last_in(text)).or_else(|| {
+        self.frames(op).last().map(|&(file, line, _)| (file, line)).or_else(|| {
             let start = module.ancestors(op).find_map(|op| module.span(op))?.start;
             module.source().map(|source| (source.name(), source.line(start)))
         })
     }
 
-    fn last_in(&self, location: &'m str) -> Option<Line<'m>> {
-        let (mut found, mut quoted) = (None, "");
+    /// Each position that the op's location names: for an inlined op, its own and then those of the calls.
+    pub fn frames(&self, op: Op) -> Vec<Frame<'m>> {
+        let text = self.module.loc_text(self.module.loc(op));
+        text.map(|text| self.frames_in(text)).unwrap_or_default()
+    }
+
+    fn frames_in(&self, location: &'m str) -> Vec<Frame<'m>> {
+        let (mut frames, mut quoted) = (Vec::new(), "");
         for (position, part) in location.split('"').enumerate() {
             if position % 2 == 1 {
                 quoted = part;
                 continue;
             }
-            let digits = part
-                .strip_prefix(':')
-                .and_then(|rest| rest.split([':', ' ', ')', ',', ']']).next());
-            found = digits.and_then(|digits| Some((quoted, digits.parse().ok()?))).or(found);
-            let mut words = part.rsplit([' ', '(', ')', '[', ']', ',']);
-            found = words.find_map(|word| self.aliases.get(word).copied()).or(found);
+            if let Some(rest) = part.strip_prefix(':') {
+                let mut numbers =
+                    rest.split([':', ' ', ')', ',', ']']).map_while(|digits| digits.parse().ok());
+                frames
+                    .extend(numbers.next().map(|line| (quoted, line, numbers.next().unwrap_or(0))));
+            }
+            let words = part.split([' ', '(', ')', '[', ']', ',']);
+            frames.extend(words.filter_map(|word| self.aliases.get(word)).flatten());
         }
-        found
+        frames.split_off(frames.len().saturating_sub(MOST_FRAMES))
     }
 }

@@ -4,12 +4,14 @@ mod chunks;
 pub(crate) mod format;
 mod lines;
 pub(crate) mod parse;
+mod place;
 pub(crate) mod print;
 
 use rustc_hash::FxHashMap;
 
 pub use chunks::{Chunk, PassHeader, chunks};
 pub use lines::{Line, Lines};
+pub use place::{Located, Place};
 
 use crate::{Attr, Symbol, Type};
 

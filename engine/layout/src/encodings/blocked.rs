@@ -32,18 +32,32 @@ impl Blocked {
 
     /// The layout that Triton starts from: one element for each thread, along the last dimensions first.
     pub fn row_major(shape: &Shape, lanes: u32, warps: u32) -> Blocked {
-        let rank = shape.rank();
-        let mut boxes = [(); 3].map(|()| PerDim::from_elem(1, rank));
-        let mut left = [1, lanes, warps];
-        for dim in (0..rank).rev() {
-            let mut room = if dim == 0 { u32::MAX } else { shape.size(dim) };
-            for (sizes, left) in boxes.iter_mut().zip(&mut left) {
+        let order = Vec::from_iter((0..shape.rank()).rev());
+        Blocked::filled(shape, &vec![1; shape.rank()], &order, lanes, warps)
+    }
+
+    /// Fills each dimension in turn with threads' boxes. The slowest takes the lanes and warps that are left.
+    pub fn filled(
+        shape: &Shape,
+        per_thread: &[u32],
+        order: &[usize],
+        lanes: u32,
+        warps: u32,
+    ) -> Blocked {
+        let ones = PerDim::from_elem(1, shape.rank());
+        let mut boxes = [per_thread.into(), ones.clone(), ones];
+        let mut left = [lanes, warps];
+        for &dim in order {
+            let is_slowest = order.last() == Some(&dim);
+            let mut room =
+                if is_slowest { u32::MAX } else { (shape.size(dim) / per_thread[dim]).max(1) };
+            for (sizes, left) in boxes[1..].iter_mut().zip(&mut left) {
                 sizes[dim] = room.min(*left);
                 *left /= sizes[dim];
                 room /= sizes[dim];
             }
         }
-        Blocked { boxes, order: (0..rank).rev().collect(), blocks: Vec::new() }
+        Blocked { boxes, order: order.to_vec(), blocks: Vec::new() }
     }
 
     pub fn attr(&self) -> Attr {

@@ -145,6 +145,32 @@ impl Layouts {
         Ok(ty.with_encoding(Blocked::row_major(&shape, lanes, warps).attr()))
     }
 
+    /// The type in the blocked layout that has these boxes for its threads, and this order.
+    pub fn blocked(
+        ty: Type,
+        per_thread: &[u32],
+        order: &[usize],
+        lanes: u32,
+        warps: u32,
+    ) -> Result<Type> {
+        require!(ty.is_tensor(), "only a tensor has a layout");
+        let shape = Shape::new(ty.shape().unwrap_or_default())?;
+        let rank = shape.rank();
+        require!(
+            per_thread.len() == rank,
+            "a tensor of rank {rank} needs {rank} sizes for each thread"
+        );
+        require!(
+            order.len() == rank && (0..rank).all(|dim| order.contains(&dim)),
+            "the order must name each of the {rank} dimensions once"
+        );
+        require!(
+            per_thread.iter().chain([&lanes, &warps]).all(|count| count.is_power_of_two()),
+            "sizes, lanes and warps must be powers of two"
+        );
+        Ok(ty.with_encoding(Blocked::filled(&shape, per_thread, order, lanes, warps).attr()))
+    }
+
     /// The layout as Triton 3.6 has it, whose verifier also compares the registers that only hold copies.
     pub(crate) fn with_copies(&self, ty: Type) -> Result<Layout> {
         let (encoding, shape) = parts(ty)?;

@@ -1,4 +1,4 @@
-//! Lists and maps.
+//! Lists, sets and maps.
 
 use std::cmp::Ordering;
 
@@ -15,6 +15,12 @@ builtins! {
     Function "len<T>(list: List<T>) -> Int" |_, list: &[Val]| list.len();
     /// How many keys it has.
     Function "len<K, V>(map: Map<K, V>) -> Int" |_, map: &Map| map.len();
+    /// How many elements it has.
+    Function "len<T>(set: Set<T>) -> Int" |_, set: &Map| set.len();
+    /// The set of a list's elements.
+    Function "set<T>(elements: Set<T>) -> Set<T>" |_, elements: &Val| elements;
+    /// The elements of `a` that are also in `b`.
+    Function "intersection<T>(a: Set<T>, b: Set<T>) -> Set<T>" |_, a: &Map, b: &Map| Val::set(a.keys().filter(|item| b.get(item).is_some()).cloned());
     /// How many characters it has.
     Function "len(text: String) -> Int" |_, text: Symbol| text.chars().count();
     /// Does one hold? Of a comprehension, it stops at the first.
@@ -82,7 +88,7 @@ builtins! {
     /// The map without a key.
     Function "removed<K, V>(map: Map<K, V>, key: K) -> Map<K, V>" |_, map: &Map, key: &Val| map.without(key);
     /// Its keys, in the order in which they were added.
-    Function "keys<K, V>(map: Map<K, V>) -> List<K>" |_, map: &Map| Val::list(map.entries().into_iter().map(|entry| entry.0));
+    Function "keys<K, V>(map: Map<K, V>) -> List<K>" |_, map: &Map| Val::list(map.keys());
     /// Its values, in the order of its keys.
     Function "values<K, V>(map: Map<K, V>) -> List<V>" |_, map: &Map| Val::list(map.entries().into_iter().map(|entry| entry.1));
     /// `starts` and all that `next` leads to from them, nearest first, each once. This is how a slice is taken.

@@ -78,6 +78,8 @@ builtins! {
     Function "expanded(of: Type, dim: Int) -> Type?" |m, of: Type, dim: usize| m.layouts.expand(of, dim).ok();
     /// The same layout under the plainest encoding: blocked if one fits, or else linear.
     Function "simplified(of: Type) -> Type?" |m, of: Type| m.layouts.simplify(of).ok();
+    /// The type in a blocked layout that gives each thread a box of `size_per_thread` elements, and fills the dimensions with lanes and then warps in `order`, fastest first.
+    Function "blocked(like: Type, size_per_thread: List<Int>, order: List<Int>, lanes: Int, warps: Int) -> Type" |_, like: Type, size_per_thread: Vec<u32>, order: Vec<usize>, lanes: u32, warps: u32| Layouts::blocked(like, &size_per_thread, &order, lanes, warps)?;
     /// The type with one element for each thread, along the last dimensions first.
     Function "row_major(like: Type, lanes: Int, warps: Int) -> Type?" |_, like: Type, lanes: u32, warps: u32| Layouts::row_major(like, lanes, warps).ok();
 }

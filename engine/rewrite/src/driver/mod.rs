@@ -2,6 +2,7 @@
 
 mod constants;
 mod cse;
+mod ledger;
 mod report;
 mod runaway;
 mod worklist;
@@ -11,10 +12,10 @@ use std::time::Instant;
 use rewarp_dsl::Program;
 use rewarp_dsl::matcher::{Access, Answer, DecisionTree, Select};
 use rewarp_dsl::program::{PatternId, Phase, PhaseKind};
-use rewarp_ir::{Change, Checkpoint, Diagnostic, Module, Op};
+use rewarp_ir::{Change, Checkpoint, Module, Op};
 
+pub(crate) use ledger::Ledger;
 pub use report::{Cause, Failure, Firing, Observer, Report, RuleStats};
-use runaway::Runaway;
 use worklist::Worklist;
 
 use crate::eval::access;
@@ -30,34 +31,26 @@ pub fn run(
     settings: &Settings,
     observer: &mut dyn Observer,
 ) -> Result<Report, Box<Failure>> {
-    let report =
-        Report { rules: vec![RuleStats::default(); program.patterns.len()], ..Report::default() };
-    let machine = Machine::new(program, module, settings);
-    let mut driver = Driver {
-        machine,
-        settings,
-        observer,
-        report,
-        runaway: Runaway::default(),
-        worklist: Worklist::default(),
-        candidates: Vec::new(),
-    };
+    let mut machine = Machine::new(program, module, settings);
+    machine.ledger.report.rules = vec![RuleStats::default(); program.patterns.len()];
+    machine.ledger.observer = Some(observer);
+    let mut driver =
+        Driver { machine, settings, worklist: Worklist::default(), candidates: Vec::new() };
     for phase in &program.phases {
-        let (started, firings) = (Instant::now(), driver.report.firings);
-        driver.runaway.restart(driver.machine.module);
+        let (started, earlier) = (Instant::now(), driver.firings());
+        driver.machine.ledger.runaway.restart(driver.machine.module);
         driver.phase(phase)?;
-        driver.report.phases.push((driver.report.firings - firings, started.elapsed()));
+        let firings = driver.firings() - earlier;
+        driver.machine.ledger.report.phases.push((firings, started.elapsed()));
     }
-    driver.report.remarks = report::remarks(driver.machine.module, &driver.machine.remarks);
-    Ok(driver.report)
+    driver.observe(|observer, machine| observer.finished(machine));
+    let remarks = report::remarks(driver.machine.module, &driver.machine.remarks);
+    Ok(Report { remarks, ..driver.machine.ledger.report })
 }
 
 struct Driver<'a> {
     machine: Machine<'a>,
     settings: &'a Settings,
-    observer: &'a mut dyn Observer,
-    report: Report,
-    runaway: Runaway,
     worklist: Worklist,
     candidates: Vec<PatternId>,
 }
@@ -66,14 +59,18 @@ type Driven<T> = Result<T, Box<Failure>>;
 
 impl Driver<'_> {
     fn is_stopped(&self) -> bool {
-        self.settings.max_rewrites.is_some_and(|most| self.report.firings >= most)
+        self.machine.ledger.is_stopped()
+    }
+
+    fn firings(&self) -> u64 {
+        self.machine.ledger.report.firings
     }
 
     fn phase(&mut self, phase: &Phase) -> Driven<()> {
         if self.is_stopped() {
             return Ok(());
         }
-        self.observer.phase_started(&mut self.machine, phase);
+        self.observe(|observer, machine| observer.phase_started(machine, phase));
         match &phase.kind {
             // A guard may look far beyond the ops that a change puts on the worklist, so sweep again.
             PhaseKind::Greedy(rules) => while self.fires(|driver| driver.drain(rules))? {},
@@ -97,23 +94,19 @@ impl Driver<'_> {
                 {
                     rounds += 1;
                     if rounds == MAX_ROUNDS && self.settings.max_rewrites.is_none() {
-                        return Err(self.runaway.failure(
-                            self.machine.program,
-                            self.machine.module,
-                            self.report.firings,
-                        ));
+                        return Err(self.machine.endless());
                     }
                 }
             }
         }
-        self.observer.phase_ended(&mut self.machine, phase);
+        self.observe(|observer, machine| observer.phase_ended(machine, phase));
         Ok(())
     }
 
     fn fires(&mut self, work: impl FnOnce(&mut Self) -> Driven<()>) -> Driven<bool> {
-        let firings = self.report.firings;
+        let firings = self.firings();
         work(self)?;
-        Ok(self.report.firings != firings && !self.is_stopped())
+        Ok(self.firings() != firings && !self.is_stopped())
     }
 
     /// Visits the ops from the last to the first, as MLIR does, and again those near a change.
@@ -122,7 +115,7 @@ impl Driver<'_> {
         let mut ops = module.walk_post_order(module.root());
         ops.pop();
         // IR on which no rule fires stays as it is written.
-        if self.machine.program.follows_mlir && self.report.firings > 0 {
+        if self.machine.program.follows_mlir && self.firings() > 0 {
             constants::gather(self.machine.module, &ops);
         }
         if self.machine.program.follows_mlir {
@@ -180,51 +173,41 @@ impl Driver<'_> {
     }
 
     fn try_rule(&mut self, id: PatternId, root: Op, start: Checkpoint) -> Driven<bool> {
-        let program = self.machine.program;
+        let machine = &mut self.machine;
+        let pattern = &machine.program.patterns[id];
         let started = self.settings.timed.then(Instant::now);
-        let outcome = self.machine.attempt(&program.patterns[id], root);
-        let stats = &mut self.report.rules[id];
+        let decisions = machine.decisions();
+        // `cheaper` has to be able to undo all of a rewrite.
+        machine.ledger.running = pattern.cheaper.is_none().then_some(id);
+        let outcome = machine.attempt(pattern, root);
+        machine.ledger.running = None;
+        let stats = &mut machine.ledger.report.rules[id];
         stats.attempts += 1;
         stats.time += started.map(|started| started.elapsed()).unwrap_or_default();
+        if let Some(failure) = machine.ledger.failure.take() {
+            return Err(failure);
+        }
         match outcome {
             Ok(Outcome::Fired) => {}
             Ok(_) => return Ok(false),
             Err(stop) => {
-                return Err(self.blame(Cause::Error, stop.into_diagnostic(program), id, root));
+                let error = stop.into_diagnostic(machine.program);
+                return Err(machine.blame(Cause::Error, error, id, root));
             }
         }
-        if let Err(fault) = self.machine.verify_changes(start) {
-            let diagnostic = report::invalid_ir(program, self.machine.module, id, fault, start);
-            self.machine.module.rollback(start);
-            return Err(self.blame(Cause::InvalidIr, diagnostic, id, root));
+        if machine.module.checkpoint() != machine.ledger.settled {
+            machine.keep_firing(id, root, decisions)?;
         }
-        self.report.rules[id].firings += 1;
-        self.report.firings += 1;
-        self.observer.fired(self.machine.module, &Firing { pattern: id, root, start });
-        let is_endless = self.runaway.record(id, root, self.machine.module, start);
         self.commit(start);
-        if is_endless && self.settings.max_rewrites.is_none() {
-            return Err(self.runaway.failure(program, self.machine.module, self.report.firings));
-        }
         Ok(true)
     }
 
-    fn blame(
-        &self,
-        cause: Cause,
-        diagnostic: Diagnostic,
-        pattern: PatternId,
-        root: Op,
-    ) -> Box<Failure> {
-        let label =
-            format!("`{}` was applied to this op", self.machine.program.patterns[pattern].name);
-        let diagnostic = self.machine.module.label(diagnostic, root, label);
-        Box::new(Failure {
-            cause,
-            patterns: vec![pattern],
-            firings: self.report.firings,
-            diagnostic,
-        })
+    /// Lets the observer use the machine that holds it.
+    fn observe(&mut self, event: impl FnOnce(&mut dyn Observer, &mut Machine<'_>)) {
+        if let Some(observer) = self.machine.ledger.observer.take() {
+            event(observer, &mut self.machine);
+            self.machine.ledger.observer = Some(observer);
+        }
     }
 
     /// Keeps the changes, and queues the ops that they may have made match.

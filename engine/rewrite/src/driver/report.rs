@@ -66,6 +66,9 @@ pub trait Observer {
     fn phase_started(&mut self, _machine: &mut Machine<'_>, _phase: &Phase) {}
 
     fn phase_ended(&mut self, _machine: &mut Machine<'_>, _phase: &Phase) {}
+
+    /// The last phase has ended, or the limit on firings has been reached.
+    fn finished(&mut self, _machine: &mut Machine<'_>) {}
 }
 
 impl Observer for () {}

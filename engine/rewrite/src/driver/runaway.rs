@@ -23,7 +23,7 @@ const VALUES_PER_NEW_OP: usize = 12;
 const REMEMBERED: usize = 512;
 
 #[derive(Default)]
-pub(super) struct Runaway {
+pub(crate) struct Runaway {
     /// By op.
     generations: Vec<u32>,
     last_generation: usize,

@@ -6,6 +6,7 @@ use rewarp_ir::{Change, Checkpoint, Diagnostic, InsertPoint, Op};
 
 use super::{Machine, Miss};
 use crate::Val;
+use crate::choice::Log;
 use crate::stop::Eval;
 
 /// The share of a price that a rewrite has to save, so that rounding never counts as a gain.
@@ -32,11 +33,26 @@ impl Machine<'_> {
     pub fn probe(&mut self, pattern: PatternId, root: Op) -> Result<(Outcome, Miss), Diagnostic> {
         let (start, remarks) = (self.module.checkpoint(), self.remarks.len());
         self.miss = Some(Miss { steps_left: usize::MAX, ..Miss::default() });
+        let log = self.log.take();
         let outcome = self.attempt(&self.program.patterns[pattern], root);
+        self.log = log;
         self.module.rollback(start);
         self.remarks.truncate(remarks);
         let miss = self.miss.take().unwrap_or_default();
         Ok((outcome.map_err(|stop| stop.into_diagnostic(self.program))?, miss))
+    }
+
+    /// Tries a rule for the choices that it makes, each on the IR as it is now, and undoes whatever it did.
+    pub fn weigh(&mut self, pattern: PatternId, root: Op) -> Result<Log, Diagnostic> {
+        let (start, remarks) = (self.module.checkpoint(), self.remarks.len());
+        let log = self.log.replace(Log::default());
+        self.ledger.is_dry_run = true;
+        let outcome = self.attempt(&self.program.patterns[pattern], root);
+        self.ledger.is_dry_run = false;
+        self.module.rollback(start);
+        self.remarks.truncate(remarks);
+        let own = std::mem::replace(&mut self.log, log).unwrap_or_default();
+        outcome.map(|_| own).map_err(|stop| stop.into_diagnostic(self.program))
     }
 
     /// Unless the rule fires, the IR is left as it was.
@@ -45,17 +61,23 @@ impl Machine<'_> {
         self.reset(pattern.slots);
         self.set(pattern.root, root.into());
         self.origin = root;
+        self.ledger.rule = pattern.span;
         let mut outcome = Outcome::NoMatch;
         self.search(&pattern.steps, &mut |machine| {
             let start = machine.module.checkpoint();
+            machine.ledger.settled = start;
             let result = machine.rewrite(pattern, root);
             if !matches!(result, Ok(Outcome::Fired)) {
-                machine.module.rollback(start);
+                machine.module.rollback(machine.ledger.settled);
                 machine.stack.truncate(pattern.slots);
                 machine.note_miss(0, Val::None);
             }
             outcome =
                 result.or_else(|stop| stop.declined_at().map(Outcome::Declined).ok_or(stop))?;
+            // What its `fire` blocks did stays, however the rule ends.
+            if machine.ledger.settled != start {
+                outcome = Outcome::Fired;
+            }
             Ok(matches!(outcome, Outcome::Fired))
         })
         .map_err(|stop| stop.at(pattern.span))?;
@@ -85,14 +107,14 @@ impl Machine<'_> {
 
     /// Runs the rewrite and erases what it leaves dead. Returns whether the IR changed.
     fn change(&mut self, pattern: &Pattern, root: Op) -> Eval<bool> {
-        let (start, version) = (self.module.checkpoint(), self.module.version());
+        let version = self.module.version();
         self.points.clear();
         self.points.push(InsertPoint::Before(root));
         self.untyped.clear();
         self.unterminated.clear();
         self.block(&pattern.rewrite)?;
         self.untyped.clear();
-        self.erase_dead(start);
+        self.erase_dead(self.ledger.settled);
         Ok(self.module.version() != version)
     }
 

@@ -79,7 +79,7 @@ impl Machine<'_> {
         let function = &self.program.functions[id];
         match &function.evaluation {
             Evaluation::EachCall => self.run_body(function, start, captured),
-            Evaluation::Recent => self.recall(id, start),
+            Evaluation::CachedUntilChange => self.call_through_cache(id, start),
             Evaluation::Cached => self.cached_call(id, start),
             Evaluation::Analysis { initial } => self.query(id, initial, start),
             Evaluation::Interface(interface) => self.dispatch(id, interface, start),

@@ -86,8 +86,15 @@ impl Machine<'_> {
             ExprKind::Is(subject, classes) => {
                 self.look(subject, |machine, subject| access::is(machine.module, subject, classes))
             }
+            ExprKind::Binary(BinaryOp::In, item, range)
+                if let ExprKind::Binary(BinaryOp::Range, from, to) = &range.kind =>
+            {
+                let item: Option<i64> = self.eval(item)?.get()?;
+                let range = self.eval(from)?.get()?..self.eval(to)?.get()?;
+                Ok(item.is_some_and(|item| range.contains(&item)))
+            }
             ExprKind::Binary(BinaryOp::In, item, collection)
-                if let Some(Val::Map(_)) = self.peek(collection) =>
+                if let Some(Val::Map(_) | Val::Set(_)) = self.peek(collection) =>
             {
                 let item = self.eval(item)?;
                 self.look(collection, |_, map| {
@@ -129,6 +136,11 @@ impl Machine<'_> {
             ExprKind::Not(_)
             | ExprKind::Is(..)
             | ExprKind::Binary(BinaryOp::And | BinaryOp::Or, ..) => self.test(expr).map(Val::Bool),
+            ExprKind::Binary(BinaryOp::In, _, range)
+                if matches!(range.kind, ExprKind::Binary(BinaryOp::Range, ..)) =>
+            {
+                self.test(expr).map(Val::Bool)
+            }
             ExprKind::Binary(BinaryOp::OrElse, left, right) => match self.eval(left)? {
                 Val::None => self.eval(right),
                 value => Ok(value),
@@ -244,6 +256,15 @@ impl Machine<'_> {
             ExprKind::ToFloat(value) => {
                 self.eval(value)?.get::<Option<i64>>()?.map(|int| int as f64).into()
             }
+            ExprKind::Collect(collection) => {
+                let collected = match self.eval(collection)? {
+                    Val::List(items) => Val::set(items.iter().cloned()),
+                    Val::Set(set) => Val::list(set.keys()),
+                    absent => absent,
+                };
+                self.charge(&collected);
+                collected
+            }
             ExprKind::Decode(attr, how) => codec::decode(self.eval(attr)?.get()?, how),
             ExprKind::BuildAttr(spec, entries) => self.build_attr(spec, entries)?.into(),
             ExprKind::BuildOp(op) => self.build_op(op)?.into(),
@@ -344,6 +365,10 @@ impl Machine<'_> {
             Val::Map(map) => {
                 self.spend(map.len());
                 Rc::new(map.entries().into_iter().map(Val::from).collect())
+            }
+            Val::Set(set) => {
+                self.spend(set.len());
+                Rc::new(set.keys().cloned().collect())
             }
             _ => return Err(missing().at(over.span)),
         };

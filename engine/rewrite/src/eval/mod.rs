@@ -4,19 +4,22 @@ pub(crate) mod access;
 mod analysis;
 mod attempt;
 mod build;
+mod cache;
 mod call;
 pub(crate) mod codec;
+mod explore;
 mod expr;
+mod fire;
 mod interface;
 mod matcher;
+mod minimize;
 pub(crate) mod operators;
-mod recent;
 mod stmt;
 mod witness;
 
 use rewarp_dsl::Program;
 use rewarp_dsl::code::{FunctionId, Slot};
-use rewarp_ir::{Diagnostic, InsertPoint, Module, Op, Symbol};
+use rewarp_ir::{Diagnostic, InsertPoint, Located, Module, Op, Symbol};
 use rewarp_layout::{Layouts, Target};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -26,6 +29,8 @@ pub use matcher::Miss;
 pub use witness::Witness;
 
 use crate::builtins::{self, Builtin};
+use crate::choice::Log;
+use crate::driver::Ledger;
 use crate::stop::Eval;
 use crate::{Settings, Val};
 
@@ -53,7 +58,7 @@ pub struct Machine<'a> {
     fuel: u64,
     /// By function.
     cached: Vec<FxHashMap<Arguments, Val>>,
-    recent: Vec<recent::Recent>,
+    cache: Vec<cache::CacheEntry>,
     analyses: analysis::Analyses,
     /// By interface and op name.
     clauses: FxHashMap<(FunctionId, Symbol), std::rc::Rc<[FunctionId]>>,
@@ -66,6 +71,14 @@ pub struct Machine<'a> {
     /// Ops that lost their terminator.
     unterminated: Vec<Op>,
     pub(crate) remarks: Vec<(Op, Symbol)>,
+    pub(crate) ledger: Ledger<'a>,
+    /// The innermost `explore` that is running.
+    exploration: explore::Exploration,
+    choices: minimize::Choices,
+    /// Those that `is_at` has been asked about.
+    pub(crate) places: FxHashMap<Symbol, Located>,
+    /// What the rules chose and why, if someone asks.
+    pub log: Option<Log>,
     /// While a rule is being probed, where it got furthest.
     miss: Option<Miss>,
     /// While a rule is being probed, what the last guard to fail saw and said.
@@ -78,6 +91,7 @@ impl<'a> Machine<'a> {
             program.options.iter().map(|option| option.default).skip(settings.options.len());
         Machine {
             origin: module.root(),
+            ledger: Ledger::new(module, settings),
             module,
             program,
             layouts: settings.layouts,
@@ -91,13 +105,17 @@ impl<'a> Machine<'a> {
             depth: 0,
             fuel: 0,
             cached: vec![FxHashMap::default(); program.functions.len()],
-            recent: Vec::new(),
+            cache: Vec::new(),
             analyses: analysis::Analyses::default(),
             clauses: FxHashMap::default(),
             points: Vec::new(),
             untyped: Vec::new(),
             unterminated: Vec::new(),
             remarks: Vec::new(),
+            exploration: explore::Exploration::default(),
+            places: FxHashMap::default(),
+            choices: minimize::Choices::default(),
+            log: None,
             miss: None,
             failed_guard: Default::default(),
         }

@@ -26,8 +26,11 @@ pub(crate) fn binary(operator: BinaryOp, left: Val, right: &Val) -> Eval<Val> {
         (LessEqual, ..) => ordered(Ordering::is_le),
         (Greater, ..) => ordered(Ordering::is_gt),
         (GreaterEqual, ..) => ordered(Ordering::is_ge),
-        (In, _, Val::Map(map)) => Ok(map.get(&left).is_some().into()),
+        (In, _, Val::Map(map) | Val::Set(map)) => Ok(map.get(&left).is_some().into()),
         (In, _, Val::List(items)) => Ok(items.contains(&left).into()),
+        (Subtract, Val::Set(set), Val::Set(taken)) => {
+            Ok(Val::set(set.keys().filter(|item| taken.get(item).is_none()).cloned()))
+        }
         (_, &Val::Int(a), &Val::Int(b)) => integers(operator, a, b),
         (_, Val::Float(a), Val::Float(b)) => Ok(floats(operator, a.0, b.0).into()),
         (_, Val::Affine(_), _) | (_, _, Val::Affine(_)) => {
@@ -79,7 +82,7 @@ fn concatenate(mut left: Val, right: &Val) -> Eval<Val> {
             check_length(items.len() + more.len())?;
             Rc::make_mut(items).extend_from_slice(more);
         }
-        (Val::Map(map), Val::Map(more)) => {
+        (Val::Map(map), Val::Map(more)) | (Val::Set(map), Val::Set(more)) => {
             let map = Rc::make_mut(map);
             more.entries()
                 .into_iter()

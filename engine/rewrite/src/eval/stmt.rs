@@ -70,6 +70,15 @@ impl Machine<'_> {
             Stmt::Where(guard) if self.holds(guard)? => {}
             Stmt::Where(guard) => return Err(Stop::decline(guard.condition.span)),
             Stmt::At(place, body) => return self.build_at(place, body),
+            Stmt::Fire(op, assigned, body) => return self.fire(op, assigned, body),
+            Stmt::Explore { binding, starts, is_depth_first, body } => {
+                return self.explore(binding, starts, *is_depth_first, body);
+            }
+            Stmt::Visit(items) => self.visit(items)?,
+            Stmt::Minimize { span, questions, body } => {
+                return self.minimize(*span, questions, body);
+            }
+            Stmt::Terms(terms) => terms.iter().try_for_each(|term| self.add_term(term))?,
             Stmt::Erase(op) => {
                 let erased = self.eval(op)?.get();
                 erased.and_then(|erased| self.erase(erased)).map_err(|stop| stop.at(op.span))?;
@@ -83,7 +92,7 @@ impl Machine<'_> {
 
     /// One round of a loop, and how the loop ends if this was its last.
     #[inline]
-    fn round(&mut self, body: &[Stmt], head: &Expr) -> Eval<Option<Flow>> {
+    pub(super) fn round(&mut self, body: &[Stmt], head: &Expr) -> Eval<Option<Flow>> {
         self.burn_fuel().map_err(|stop| stop.at(head.span))?;
         let start = self.module.checkpoint();
         let flow = self.block(body)?;

@@ -111,10 +111,15 @@ impl Reader<'_> {
                 | Stmt::Assign { value, .. }
                 | Stmt::Expr(value)
                 | Stmt::Return(value)
+                | Stmt::Visit(value)
                 | Stmt::Erase(value) => self.expression(value),
                 Stmt::Replace { with, .. } => self.expression(with),
                 Stmt::Where(guard) => self.expression(&guard.condition),
-                Stmt::For(_, head, body) | Stmt::While(head, body) | Stmt::At(head, body) => {
+                Stmt::For(_, head, body)
+                | Stmt::While(head, body)
+                | Stmt::At(head, body)
+                | Stmt::Fire(head, _, body)
+                | Stmt::Explore { starts: head, body, .. } => {
                     self.expression(head);
                     self.statements(body);
                 }
@@ -125,7 +130,7 @@ impl Reader<'_> {
                     }
                     self.statements(otherwise);
                 }
-                Stmt::Break | Stmt::Continue => {}
+                Stmt::Break | Stmt::Continue | Stmt::Minimize { .. } | Stmt::Terms(_) => {}
             }
         }
     }

@@ -1,8 +1,8 @@
-//! Results of small questions about the IR, which rules ask over and over between two changes.
+//! A cache of the results of small questions about the IR, which rules ask over and over between two changes.
 
 use std::hash::BuildHasher;
 
-use rewarp_dsl::code::{FunctionId, RECENT_ARGUMENTS};
+use rewarp_dsl::code::{CACHED_ARGUMENTS, FunctionId};
 use rustc_hash::FxBuildHasher;
 
 use super::Machine;
@@ -14,24 +14,24 @@ const MOST_ENTRIES: usize = 1 << 14;
 
 /// One call. Each has one place in the table, and takes it from whichever was there.
 #[derive(Clone, Default)]
-pub(super) struct Recent {
+pub(super) struct CacheEntry {
     /// The function and the module's version.
     asked: Option<(FunctionId, u64)>,
-    arguments: [Val; RECENT_ARGUMENTS],
+    arguments: [Val; CACHED_ARGUMENTS],
     result: Val,
 }
 
 impl Machine<'_> {
     /// Calls a function on the arguments from `start` up, unless that has been done since the IR changed.
     #[inline(never)]
-    pub(super) fn recall(&mut self, id: FunctionId, start: usize) -> Eval<Val> {
-        if self.recent.is_empty() {
+    pub(super) fn call_through_cache(&mut self, id: FunctionId, start: usize) -> Eval<Val> {
+        if self.cache.is_empty() {
             let entries = (ENTRIES_PER_OP * self.module.op_capacity()).min(MOST_ENTRIES);
-            self.recent.resize(entries.next_power_of_two(), Recent::default());
+            self.cache.resize(entries.next_power_of_two(), CacheEntry::default());
         }
         let (asked, given) = (Some((id, self.module.version())), &self.stack[start..]);
-        let place = FxBuildHasher.hash_one((id, given)) as usize & (self.recent.len() - 1);
-        let known = &self.recent[place];
+        let place = FxBuildHasher.hash_one((id, given)) as usize & (self.cache.len() - 1);
+        let known = &self.cache[place];
         if known.asked == asked && known.arguments[..given.len()] == *given {
             self.stack.truncate(start);
             return Ok(known.result.clone());
@@ -40,7 +40,7 @@ impl Machine<'_> {
         let guesses = self.analyses.guesses;
         let result = self.run_body(&self.program.functions[id], start, &[])?;
         if guesses == self.analyses.guesses || self.analyses.is_settled() {
-            self.recent[place] = Recent { asked, arguments, result: result.clone() };
+            self.cache[place] = CacheEntry { asked, arguments, result: result.clone() };
         }
         Ok(result)
     }
