@@ -55,6 +55,7 @@ pub(crate) fn paths_under(start: &str) -> Vec<String> {
     while let Some(folder) = folders.pop() {
         for path in entries(&folder) {
             match path.extension() {
+                _ if path.file_name().is_some_and(|name| name.as_encoded_bytes()[0] == b'.') => {}
                 None => folders.push(path),
                 Some(extension) if extension == "rw" => {
                     found.push(path.to_string_lossy().replace('\\', "/"))

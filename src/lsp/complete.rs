@@ -3,15 +3,16 @@
 
 use std::collections::BTreeSet;
 
+use lsp_types::{CompletionItem, CompletionItemKind as ItemKind, Documentation, TextEdit};
 use rewarp_dsl::program::Referent;
 use rewarp_dsl::{BuiltinKind, CURSOR, Program};
 use rewarp_ir::Source;
 use rewarp_syntax::token::Token;
 use rewarp_syntax::tokenize;
-use serde_json::{Value, json};
 
 use super::describe::{builtin_text, origin};
 use super::workspace::{Document, Workspace};
+use crate::library::includes;
 use crate::library::outline::{Entry, Kind, outline};
 
 const ITEM_WORDS: &[&str] = &[
@@ -40,36 +41,29 @@ const STATEMENT_WORDS: &[&str] = &[
 const ENDINGS: &[&str] =
     &["", ";", ",", " {}", " {", " => 0,", " with _;", " then 0 else 0;", " else 0;", ";}"];
 
-/// The protocol's numbers for the kinds of choice.
-#[derive(Clone, Copy)]
-enum Icon {
-    Function = 3,
-    Field = 5,
-    Variable = 6,
-    Class = 7,
-    Keyword = 14,
-    File = 17,
-    Constant = 21,
-}
-
 pub(super) fn completions(
     workspace: &Workspace,
     document: &Document,
     offset: usize,
-) -> Option<Value> {
+) -> Option<Vec<CompletionItem>> {
     let text = document.source.text();
     let is_word = |next: char| next.is_alphanumeric() || next == '_';
     let before = text[..offset].trim_end_matches(is_word);
-    let item = |label: &str, start: usize, icon: Icon, (detail, doc): (String, String)| {
-        let edit = json!({"range": document.lines.range(start..offset), "newText": label});
-        json!({"label": label, "kind": icon as u8, "detail": detail, "documentation": doc, "textEdit": edit})
+    let item = |label: &str, start: usize, kind: ItemKind, (detail, doc): (String, String)| {
+        let edit = TextEdit::new(document.lines.range(start..offset), label.to_owned());
+        CompletionItem {
+            kind: Some(kind),
+            documentation: Some(Documentation::String(doc)),
+            text_edit: Some(edit.into()),
+            ..CompletionItem::new_simple(label.to_owned(), detail)
+        }
     };
     let line = text[..offset].rsplit('\n').next()?.trim_start();
     if let Some(typed) = line.strip_prefix("#include \"").filter(|typed| !typed.contains('"')) {
-        let paths = crate::library::includes::includable().into_iter();
+        let paths = includes::includable().into_iter();
         let start = offset - typed.len();
         return Some(
-            paths.map(|path| item(&path, start, Icon::File, Default::default())).collect(),
+            paths.map(|path| item(&path, start, ItemKind::FILE, Default::default())).collect(),
         );
     }
 
@@ -87,8 +81,8 @@ pub(super) fn completions(
     let dotted_start = before.trim_end_matches(|next| is_word(next) || next == '.').len();
     let names = program.choices.iter().filter(|name| *name != "_").collect::<BTreeSet<_>>();
     let names = names.into_iter().map(|name| {
-        let (icon, texts) = known.describe(name);
-        item(name, if name.contains('.') { dotted_start } else { before.len() }, icon, texts)
+        let (kind, texts) = known.describe(name);
+        item(name, if name.contains('.') { dotted_start } else { before.len() }, kind, texts)
     });
     let keywords = match (open.last(), earlier.last()) {
         (None, None | Some(Token::Semicolon | Token::BraceClose | Token::String(_))) => ITEM_WORDS,
@@ -100,7 +94,7 @@ pub(super) fn completions(
         _ => &[],
     };
     let keywords =
-        keywords.iter().map(|word| item(word, before.len(), Icon::Keyword, Default::default()));
+        keywords.iter().map(|word| item(word, before.len(), ItemKind::KEYWORD, Default::default()));
     Some(names.chain(keywords).collect())
 }
 
@@ -171,7 +165,7 @@ impl<'a> NameInfo<'a> {
         NameInfo { program, items, cursor, after_dot }
     }
 
-    fn describe(&self, name: &str) -> (Icon, (String, String)) {
+    fn describe(&self, name: &str) -> (ItemKind, (String, String)) {
         let builtin = |is_field: bool| {
             let mut all = rewarp_rewrite::declarations().iter();
             all.find(|own| own.name() == name && (own.kind == BuiltinKind::Field) == is_field)
@@ -179,21 +173,21 @@ impl<'a> NameInfo<'a> {
         };
         if name.contains('.') {
             let doc = origin(&self.program.registry, name).map(|origin| origin.doc.clone());
-            (Icon::Class, (String::new(), doc.unwrap_or_default()))
+            (ItemKind::CLASS, (String::new(), doc.unwrap_or_default()))
         } else if self.after_dot {
-            (Icon::Field, builtin(true).unwrap_or_default())
+            (ItemKind::FIELD, builtin(true).unwrap_or_default())
         } else if let Some(ty) = self.type_of_local(name) {
-            (Icon::Variable, (ty, String::new()))
+            (ItemKind::VARIABLE, (ty, String::new()))
         } else if let Some(entry) = self.items.iter().find(|entry| entry.name == name) {
-            let icon = match entry.kind {
-                Kind::Function => Icon::Function,
-                Kind::Constant | Kind::Option => Icon::Constant,
-                _ => Icon::Class,
+            let kind = match entry.kind {
+                Kind::Function => ItemKind::FUNCTION,
+                Kind::Constant | Kind::Option => ItemKind::CONSTANT,
+                _ => ItemKind::CLASS,
             };
-            (icon, (entry.head.clone(), entry.doc.clone()))
+            (kind, (entry.head.clone(), entry.doc.clone()))
         } else {
             builtin(false)
-                .map_or((Icon::Field, Default::default()), |texts| (Icon::Function, texts))
+                .map_or((ItemKind::FIELD, Default::default()), |texts| (ItemKind::FUNCTION, texts))
         }
     }
 

@@ -2,17 +2,17 @@
 
 use std::ops::Range;
 
+use lsp_types::{DocumentSymbol, Hover, HoverContents, Location, MarkupContent, MarkupKind, SymbolKind};
 use rewarp_dsl::program::{Reference, Referent};
 use rewarp_dsl::{BuiltinDecl, Includes};
 use rewarp_ir::{Origin, Registry};
 use rewarp_syntax::ast::{ItemKind, Name};
-use serde_json::{Value, json};
 
 use super::workspace::{Document, Workspace};
 use crate::library::includes;
 use crate::library::outline::{Entry, Kind, outline};
 
-pub(super) fn hover(document: &Document, offset: usize) -> Option<Value> {
+pub(super) fn hover(document: &Document, offset: usize) -> Option<Hover> {
     let program = &document.program;
     let own_item = || {
         let is_here = |entry: &Entry| touches(&entry.name_range, offset);
@@ -33,15 +33,15 @@ pub(super) fn hover(document: &Document, offset: usize) -> Option<Value> {
     };
     let (range, code, doc) = reference_at(document, offset).and_then(used).or_else(own_item)?;
     let markdown = format!("```rewarp\n{code}\n```\n{doc}");
-    let contents = json!({"kind": "markdown", "value": markdown.trim_end()});
-    Some(json!({"contents": contents, "range": document.lines.range(range)}))
+    let contents = MarkupContent { kind: MarkupKind::Markdown, value: markdown.trim_end().into() };
+    Some(Hover { contents: HoverContents::Markup(contents), range: Some(document.lines.range(range)) })
 }
 
 pub(super) fn definition(
     workspace: &Workspace,
     document: &Document,
     offset: usize,
-) -> Option<Value> {
+) -> Option<Location> {
     let program = &document.program;
     let is_here = |path: &Name| touches(&path.span.range(), offset);
     if let Some(path) = includes(document.source.text()).into_iter().find(is_here) {
@@ -59,22 +59,22 @@ pub(super) fn definition(
     }
 }
 
-pub(super) fn symbols(document: &Document) -> Value {
+pub(super) fn symbols(document: &Document) -> Vec<DocumentSymbol> {
     let symbol = |entry: Entry| {
-        // The protocol's numbers for a property, a module, a class, a function and so on.
         let kind = match entry.kind {
-            Kind::Option => 7,
-            Kind::Pass => 2,
-            Kind::Pattern => 5,
-            Kind::Function => 12,
-            Kind::Constant => 14,
-            Kind::Type => 23,
-            Kind::Declaration => 25,
-            Kind::Test => 24,
+            Kind::Option => SymbolKind::PROPERTY,
+            Kind::Pass => SymbolKind::MODULE,
+            Kind::Pattern => SymbolKind::CLASS,
+            Kind::Function => SymbolKind::FUNCTION,
+            Kind::Constant => SymbolKind::CONSTANT,
+            Kind::Type => SymbolKind::STRUCT,
+            Kind::Declaration => SymbolKind::OPERATOR,
+            Kind::Test => SymbolKind::EVENT,
         };
-        let [range, name] =
+        let [range, selection_range] =
             [entry.extent, entry.name_range].map(|range| document.lines.range(range));
-        json!({"name": entry.name, "kind": kind, "range": range, "selectionRange": name})
+        #[expect(deprecated, reason = "the type has no constructor that leaves the field out")]
+        DocumentSymbol { name: entry.name, kind, range, selection_range, detail: None, tags: None, deprecated: None, children: None }
     };
     let entries = outline(document.source.text()).into_iter();
     entries.filter(|entry| !entry.name.trim().is_empty()).map(symbol).collect()

@@ -1,14 +1,14 @@
 //! The checker's diagnostics, placed in the document that was checked.
 
+use lsp_types::{DiagnosticRelatedInformation, DiagnosticSeverity};
 use rewarp_dsl::Program;
 use rewarp_ir::{Diagnostic, Label, Severity};
-use serde_json::{Value, json};
 
 use super::describe::includes;
 use super::workspace::{Document, Workspace};
 
 /// No editor shows more to any use.
-const MOST: usize = 500;
+const MAX_DIAGNOSTICS: usize = 500;
 
 /// An error in an included file is shown on the `#include`. Its warnings are its own affair.
 pub(super) fn convert(
@@ -16,7 +16,7 @@ pub(super) fn convert(
     document: &Document,
     program: &Program,
     diagnostics: &[Diagnostic],
-) -> Vec<Value> {
+) -> Vec<lsp_types::Diagnostic> {
     let is_here = |label: &&Label| label.source == document.source;
     let convert_one = |diagnostic: &Diagnostic| {
         let here = diagnostic.labels.iter().find(is_here);
@@ -37,19 +37,20 @@ pub(super) fn convert(
         let related = others.filter_map(|label| {
             let message = if label.message.is_empty() { "here" } else { &label.message };
             let location = workspace.location(&label.source, label.span.clone())?;
-            Some(json!({"location": location, "message": message}))
+            Some(DiagnosticRelatedInformation { location, message: message.to_owned() })
         });
-        Some(json!({
-            "range": document.lines.range(range),
-            "severity": match diagnostic.severity {
-                Severity::Error => 1,
-                Severity::Warning => 2,
-                Severity::Remark => 3,
-            },
-            "source": "rewarp",
-            "message": origin + &lines.map(String::as_str).collect::<Vec<_>>().join("\n"),
-            "relatedInformation": related.collect::<Value>(),
-        }))
+        Some(lsp_types::Diagnostic {
+            range: document.lines.range(range),
+            severity: Some(match diagnostic.severity {
+                Severity::Error => DiagnosticSeverity::ERROR,
+                Severity::Warning => DiagnosticSeverity::WARNING,
+                Severity::Remark => DiagnosticSeverity::INFORMATION,
+            }),
+            source: Some("rewarp".into()),
+            message: origin + &lines.map(String::as_str).collect::<Vec<_>>().join("\n"),
+            related_information: Some(related.collect()),
+            ..Default::default()
+        })
     };
-    diagnostics.iter().filter_map(convert_one).take(MOST).collect()
+    diagnostics.iter().filter_map(convert_one).take(MAX_DIAGNOSTICS).collect()
 }

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
+use lsp_types::Position;
 use rewarp_ir::Source;
-use serde_json::{Value, json};
 
 pub(super) struct Lines {
     source: Source,
@@ -20,9 +20,8 @@ impl Lines {
     }
 
     /// A position past the end of its line, or of the text, stands for that end.
-    pub fn offset(&self, position: &Value) -> usize {
-        let [line, character] =
-            ["line", "character"].map(|key| position[key].as_u64().unwrap_or(0) as usize);
+    pub fn offset(&self, position: Position) -> usize {
+        let (line, character) = (position.line as usize, position.character as usize);
         let text = self.source.text();
         let Some(&start) = self.starts.get(line) else { return text.len() };
         let mut units = 0;
@@ -33,13 +32,13 @@ impl Lines {
         stop.map_or(text.len(), |length| start + length)
     }
 
-    pub fn range(&self, range: Range<usize>) -> Value {
-        json!({"start": self.position(range.start), "end": self.position(range.end)})
+    pub fn range(&self, range: Range<usize>) -> lsp_types::Range {
+        lsp_types::Range::new(self.position(range.start), self.position(range.end))
     }
 
-    fn position(&self, offset: usize) -> Value {
+    fn position(&self, offset: usize) -> Position {
         let line = self.starts.partition_point(|&start| start <= offset) - 1;
         let before = &self.source.text()[self.starts[line]..offset];
-        json!({"line": line, "character": before.encode_utf16().count()})
+        Position::new(line as u32, before.encode_utf16().count() as u32)
     }
 }

@@ -1,122 +1,206 @@
-//! The language server. Only this module knows the protocol, whose messages it handles as JSON.
+//! The language server. Only this module knows the protocol.
 
 mod complete;
 mod describe;
 mod diagnose;
 mod lines;
+mod transport;
 mod uri;
 mod workspace;
 
-use lsp_server::{Connection, ErrorCode, Message, Notification, Request, Response};
-use serde_json::{Value, json};
+use std::io;
+
+use lsp_server::{ErrorCode, Message, Notification, Request, Response};
+use lsp_types::notification::{
+    DidChangeTextDocument, DidCloseTextDocument, DidOpenTextDocument, DidSaveTextDocument, Exit,
+    LogMessage, Notification as _, PublishDiagnostics,
+};
+use lsp_types::request::{
+    Completion, DocumentSymbolRequest, Formatting, GotoDefinition, HoverRequest, Initialize,
+    Request as _, Shutdown,
+};
+use lsp_types::{
+    CompletionOptions, DidChangeTextDocumentParams, DidCloseTextDocumentParams,
+    DidOpenTextDocumentParams, InitializeResult, LogMessageParams, MessageType, OneOf, Position,
+    PublishDiagnosticsParams, ServerCapabilities, ServerInfo, TextDocumentIdentifier,
+    TextDocumentSyncKind, TextDocumentSyncOptions, TextEdit,
+};
+use serde_json::{Value, from_value, json};
 
 use crate::Error;
 use crate::library::error::Status;
 use workspace::{Document, Workspace};
 
-const SYNC_WHOLE_TEXT: u8 = 1;
+#[derive(Clone, Copy, Default, PartialEq)]
+enum State {
+    #[default]
+    Uninitialized,
+    Running,
+    ShutDown,
+}
+
+#[derive(Default)]
+struct Server {
+    state: State,
+    workspace: Workspace,
+}
+
+type Refusal = (ErrorCode, String);
 
 /// Answers the editor on standard input and output until it leaves.
 pub(crate) fn serve() -> Result<Status, Error> {
-    let (connection, threads) = Connection::stdio();
-    let ended = converse(connection);
-    let broken = |cause: &dyn std::fmt::Display| Error::new(format!("cannot serve: {cause}"));
-    // A reader that failed has ended the conversation, and knows why.
-    if ended.as_ref().map_or_else(|error| error.channel_is_disconnected(), |_| true) {
-        threads.join().map_err(|cause| broken(&cause))?;
+    let mut server = Server::default();
+    match (server.run(), server.state) {
+        (Err(cause), _) if cause.kind() != io::ErrorKind::BrokenPipe => {
+            Err(Error::new(format!("cannot serve: {cause}")))
+        }
+        (Ok(None), State::Uninitialized) => {
+            Err(Error::new("cannot serve: the input ended before an `initialize` request"))
+        }
+        (_, State::ShutDown) => Ok(Status::Success),
+        // The protocol wants status 1 of a server that is left without a `shutdown`.
+        _ => Ok(Status::Finding),
     }
-    ended.map_err(|cause| broken(&cause))
 }
 
-/// The protocol wants status 1 of a server that is left without a `shutdown`.
-fn converse(connection: Connection) -> Result<Status, lsp_server::ProtocolError> {
-    let (id, _) = connection.initialize_start()?;
-    let server = json!({"name": "rewarp", "version": env!("CARGO_PKG_VERSION")});
-    let capabilities = json!({
-        "textDocumentSync": {"openClose": true, "change": SYNC_WHOLE_TEXT, "save": true},
-        "completionProvider": {"triggerCharacters": [".", "<"]},
-        "hoverProvider": true,
-        "definitionProvider": true,
-        "documentSymbolProvider": true,
-        "documentFormattingProvider": true,
-    });
-    connection
-        .initialize_finish(id, json!({"capabilities": capabilities, "serverInfo": server}))?;
-
-    // If the editor is gone, the next receive says so.
-    let send = |message: Message| _ = connection.sender.send(message);
-    let publish =
-        |params| send(Notification::new("textDocument/publishDiagnostics".into(), params).into());
-    let (mut workspace, mut status) = (Workspace::default(), Status::Finding);
-    for message in &connection.receiver {
-        match message {
-            Message::Request(request) => {
-                workspace.check_stale().into_iter().for_each(publish);
-                status = if request.method == "shutdown" { Status::Success } else { status };
-                send(answer(&workspace, request).into());
+impl Server {
+    /// Gives the `exit` notification, unless the input ends first.
+    fn run(&mut self) -> io::Result<Option<Notification>> {
+        while let Some(message) = transport::receive()? {
+            match message {
+                Message::Request(Request { id, method, params }) => {
+                    transport::send(match self.answer(&method, params) {
+                        Ok(result) => Response::new_ok(id, result),
+                        Err((code, message)) => Response::new_err(id, code as i32, message),
+                    })?
+                }
+                Message::Notification(exit) if exit.method == Exit::METHOD => return Ok(Some(exit)),
+                Message::Notification(Notification { method, params })
+                    if self.state == State::Running =>
+                {
+                    self.notify(&method, params)?
+                }
+                _ => {}
             }
-            Message::Notification(Notification { method, .. }) if method == "exit" => break,
-            Message::Notification(note) => {
-                take_note(&mut workspace, &note).into_iter().for_each(publish)
+        }
+        Ok(None)
+    }
+
+    fn notify(&mut self, method: &str, params: Value) -> io::Result<()> {
+        match self.update(method, params) {
+            Ok(withdrawn) => {
+                (withdrawn.into_iter().chain(self.workspace.check_stale())).try_for_each(|params| {
+                    transport::send(Notification::new(PublishDiagnostics::METHOD.into(), params))
+                })
             }
-            Message::Response(_) => {}
-        }
-        // Of a burst of keystrokes, only the last is checked.
-        if connection.receiver.is_empty() {
-            workspace.check_stale().into_iter().for_each(publish);
+            Err(cause) => {
+                let message = format!("`{method}` is malformed, and was ignored: {cause}");
+                let params = LogMessageParams { typ: MessageType::ERROR, message };
+                transport::send(Notification::new(LogMessage::METHOD.into(), params))
+            }
         }
     }
-    Ok(status)
-}
 
-/// Gives diagnostics that have to be withdrawn.
-fn take_note(workspace: &mut Workspace, note: &Notification) -> Option<Value> {
-    let document = &note.params["textDocument"];
-    let uri = document["uri"].as_str()?;
-    let last_change = note.params["contentChanges"].as_array().and_then(|changes| changes.last());
-    match note.method.strip_prefix("textDocument/")? {
-        "didOpen" => workspace.set(uri, document["text"].as_str()?, &document["version"]),
-        "didChange" => workspace.set(uri, last_change?["text"].as_str()?, &document["version"]),
-        "didSave" => workspace.touch_all(),
-        "didClose" => {
-            workspace.close(uri);
-            return Some(json!({"uri": uri, "diagnostics": []}));
+    /// Gives diagnostics that have to be withdrawn.
+    fn update(
+        &mut self,
+        method: &str,
+        params: Value,
+    ) -> serde_json::Result<Option<PublishDiagnosticsParams>> {
+        match method {
+            DidOpenTextDocument::METHOD => {
+                let document = from_value::<DidOpenTextDocumentParams>(params)?.text_document;
+                self.workspace.set(document.uri, &document.text, document.version);
+            }
+            DidChangeTextDocument::METHOD => {
+                let DidChangeTextDocumentParams { text_document, content_changes } =
+                    from_value(params)?;
+                if let Some(change) = content_changes.last() {
+                    self.workspace.set(text_document.uri, &change.text, text_document.version);
+                }
+            }
+            DidSaveTextDocument::METHOD => self.workspace.touch_all(),
+            DidCloseTextDocument::METHOD => {
+                let uri = from_value::<DidCloseTextDocumentParams>(params)?.text_document.uri;
+                self.workspace.close(&uri);
+                return Ok(Some(PublishDiagnosticsParams::new(uri, Vec::new(), None)));
+            }
+            _ => {}
         }
-        _ => {}
+        Ok(None)
     }
-    None
+
+    fn answer(&mut self, method: &str, params: Value) -> Result<Value, Refusal> {
+        let refuse = |code, why: &str| Err((code, why.to_owned()));
+        match (self.state, method) {
+            (State::Uninitialized, Initialize::METHOD) => {
+                self.state = State::Running;
+                Ok(json!(capabilities()))
+            }
+            (State::Uninitialized, _) => {
+                refuse(ErrorCode::ServerNotInitialized, "`initialize` has to come first")
+            }
+            (State::ShutDown, _) => refuse(ErrorCode::InvalidRequest, "the server has shut down"),
+            (_, Initialize::METHOD) => {
+                refuse(ErrorCode::InvalidRequest, "the server is initialized already")
+            }
+            (_, Shutdown::METHOD) => {
+                self.state = State::ShutDown;
+                Ok(Value::Null)
+            }
+            _ => query(&self.workspace, method, &params),
+        }
+    }
 }
 
-fn answer(workspace: &Workspace, Request { id, method, params }: Request) -> Response {
-    type Handler = fn(&Workspace, &Document, usize) -> Option<Value>;
-    let handler: Handler = match method.as_str() {
-        "shutdown" => return Response::new_ok(id, Value::Null),
-        "textDocument/completion" => complete::completions,
-        "textDocument/hover" => |_, document, offset| describe::hover(document, offset),
-        "textDocument/definition" => describe::definition,
-        "textDocument/documentSymbol" => |_, document, _| Some(describe::symbols(document)),
-        "textDocument/formatting" => |_, document, _| formatting(document),
-        _ => {
-            let message = format!("there is no method `{method}`");
-            return Response::new_err(id, ErrorCode::MethodNotFound as i32, message);
-        }
+fn capabilities() -> InitializeResult {
+    let sync = TextDocumentSyncOptions {
+        open_close: Some(true),
+        change: Some(TextDocumentSyncKind::FULL),
+        save: Some(true.into()),
+        ..Default::default()
     };
-    match params["textDocument"]["uri"].as_str().and_then(|uri| workspace.get(uri)) {
-        Some(document) => {
-            let offset = document.lines.offset(&params["position"]);
-            Response::new_ok(id, handler(workspace, document, offset))
-        }
-        None => {
-            let message = "the request names no open document".to_owned();
-            Response::new_err(id, ErrorCode::InvalidParams as i32, message)
-        }
-    }
+    let trigger_characters = Some(vec![".".into(), "<".into()]);
+    let capabilities = ServerCapabilities {
+        text_document_sync: Some(sync.into()),
+        completion_provider: Some(CompletionOptions { trigger_characters, ..Default::default() }),
+        hover_provider: Some(true.into()),
+        definition_provider: Some(OneOf::Left(true)),
+        document_symbol_provider: Some(OneOf::Left(true)),
+        document_formatting_provider: Some(OneOf::Left(true)),
+        ..Default::default()
+    };
+    let version = Some(env!("CARGO_PKG_VERSION").into());
+    InitializeResult { capabilities, server_info: Some(ServerInfo { name: "rewarp".into(), version }) }
+}
+
+/// Answers a request about one open document.
+fn query(workspace: &Workspace, method: &str, params: &Value) -> Result<Value, Refusal> {
+    let invalid = |cause: serde_json::Error| (ErrorCode::InvalidParams, cause.to_string());
+    let document = || {
+        let named: TextDocumentIdentifier =
+            from_value(params["textDocument"].clone()).map_err(invalid)?;
+        let closed = || (ErrorCode::InvalidParams, "the request names no open document".to_owned());
+        workspace.get(&named.uri).ok_or_else(closed)
+    };
+    let offset = || {
+        let position: Position = from_value(params["position"].clone()).map_err(invalid)?;
+        document().map(|document| document.lines.offset(position))
+    };
+    Ok(match method {
+        Completion::METHOD => json!(complete::completions(workspace, document()?, offset()?)),
+        HoverRequest::METHOD => json!(describe::hover(document()?, offset()?)),
+        GotoDefinition::METHOD => json!(describe::definition(workspace, document()?, offset()?)),
+        DocumentSymbolRequest::METHOD => json!(describe::symbols(document()?)),
+        Formatting::METHOD => json!(formatting(document()?)),
+        _ => return Err((ErrorCode::MethodNotFound, format!("there is no method `{method}`"))),
+    })
 }
 
 /// Text with syntax errors is left alone; its diagnostics say why.
-fn formatting(document: &Document) -> Option<Value> {
+fn formatting(document: &Document) -> Option<Vec<TextEdit>> {
     let text = document.source.text();
     let formatted = rewarp_format::format(text).ok()?;
-    let edit = json!({"range": document.lines.range(0..text.len()), "newText": formatted});
-    Some((formatted != text).then_some(edit).into_iter().collect())
+    let edit = TextEdit::new(document.lines.range(0..text.len()), formatted);
+    Some((edit.new_text != text).then_some(edit).into_iter().collect())
 }

@@ -6,9 +6,9 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
+use lsp_types::{Location, PublishDiagnosticsParams, Uri};
 use rewarp_dsl::{Includes, Program, RuleFile};
 use rewarp_ir::{Diagnostic, Source};
-use serde_json::{Value, json};
 use tempfile::TempDir;
 
 use super::lines::Lines;
@@ -22,31 +22,30 @@ pub(super) struct Document {
     /// What the last check made of it.
     pub program: Program,
     identity: String,
-    version: Value,
+    version: i32,
     is_stale: bool,
 }
 
 #[derive(Default)]
 pub(super) struct Workspace {
-    /// By URI.
-    documents: BTreeMap<String, Document>,
+    documents: BTreeMap<Uri, Document>,
     /// Copies of built-in files, for an editor can only show what is on disk.
     unpacked: OnceCell<io::Result<TempDir>>,
 }
 
 impl Workspace {
-    pub fn get(&self, uri: &str) -> Option<&Document> {
+    pub fn get(&self, uri: &Uri) -> Option<&Document> {
         self.documents.get(uri)
     }
 
-    pub fn set(&mut self, uri: &str, text: &str, version: &Value) {
+    pub fn set(&mut self, uri: Uri, text: &str, version: i32) {
         // A source drops a byte order mark, but the editor's columns count it.
         let text = text.strip_prefix('\u{feff}').map_or(text.to_owned(), |rest| format!(" {rest}"));
         let RuleFile { source, identity, .. } =
-            includes::from_source(Source::new(uri::to_name(uri), text));
-        let (lines, program, version) = (Lines::new(&source), Program::default(), version.clone());
+            includes::from_source(Source::new(uri::to_name(&uri), text));
+        let (lines, program) = (Lines::new(&source), Program::default());
         let document = Document { source, lines, program, identity, version, is_stale: true };
-        match self.documents.insert(uri.to_owned(), document) {
+        match self.documents.insert(uri, document) {
             Some(old) => self.documents.values_mut().for_each(|other| {
                 other.is_stale |= other.program.sources.contains(&old.source);
             }),
@@ -54,7 +53,7 @@ impl Workspace {
         }
     }
 
-    pub fn close(&mut self, uri: &str) {
+    pub fn close(&mut self, uri: &Uri) {
         self.documents.remove(uri);
         self.touch_all();
     }
@@ -65,12 +64,12 @@ impl Workspace {
     }
 
     /// Checks what has changed, and gives the diagnostics to publish for each document.
-    pub fn check_stale(&mut self) -> Vec<Value> {
-        let check = |(uri, document): (&String, &Document)| {
+    pub fn check_stale(&mut self) -> Vec<PublishDiagnosticsParams> {
+        let check = |(uri, document): (&Uri, &Document)| {
             let (program, found) = self.compile(document.source.clone());
             let diagnostics = diagnose::convert(self, document, &program, &found);
             let params =
-                json!({"uri": uri, "version": document.version, "diagnostics": diagnostics});
+                PublishDiagnosticsParams::new(uri.clone(), diagnostics, Some(document.version));
             (program, params)
         };
         let stale = self.documents.iter().filter(|(_, document)| document.is_stale);
@@ -87,13 +86,13 @@ impl Workspace {
     }
 
     /// `None` if it is in a built-in file that cannot be copied to disk.
-    pub fn location(&self, source: &Source, range: Range<usize>) -> Option<Value> {
+    pub fn location(&self, source: &Source, range: Range<usize>) -> Option<Location> {
         let open = self.documents.iter().find(|(_, document)| document.source == *source);
         let uri = match open {
             Some((uri, _)) => uri.clone(),
-            None => uri::from_path(&std::path::absolute(self.path_of(source)?).ok()?),
+            None => uri::from_path(&std::path::absolute(self.path_of(source)?).ok()?)?,
         };
-        Some(json!({"uri": uri, "range": Lines::new(source).range(range)}))
+        Some(Location::new(uri, Lines::new(source).range(range)))
     }
 
     fn path_of(&self, source: &Source) -> Option<PathBuf> {

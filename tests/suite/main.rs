@@ -2,12 +2,15 @@
 
 mod costs;
 mod equiv;
+mod inputs;
 mod interfaces;
 mod ir_properties;
 mod ir_text;
 mod language;
+mod library;
 mod lsp;
 mod opt;
+mod outputs;
 mod packs;
 mod pages;
 mod structured;

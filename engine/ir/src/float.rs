@@ -25,20 +25,30 @@ pub enum FloatKind {
 }
 
 /// How a format encodes what is not a finite number.
-#[derive(Clone, Copy, PartialEq)]
-enum Specials {
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Specials {
+    /// The largest exponent holds the infinities and NaNs.
     Ieee,
-    NanIsAllOnes,
-    NanIsNegativeZero,
+    /// `FN`: no infinities, and all ones is NaN.
+    NanAllOnes,
+    /// `FNUZ`: no infinities, and negative zero's pattern is NaN.
+    NanNegativeZero,
+    /// No infinities and no NaN.
     FiniteOnly,
 }
 
-struct Format {
+/// The fields of a floating-point format.
+#[derive(Clone, Copy, Debug)]
+pub struct FloatFormat {
     name: &'static str,
-    exponent: u32,
-    mantissa: u32,
-    bias: i32,
-    specials: Specials,
+    /// Bits of the exponent.
+    pub exponent: u32,
+    /// Stored bits of the significand.
+    pub mantissa: u32,
+    /// What is added to the exponent.
+    pub bias: i32,
+    /// How it encodes what is not a finite number.
+    pub specials: Specials,
 }
 
 impl FloatKind {
@@ -67,7 +77,8 @@ impl FloatKind {
         ]
     };
 
-    fn format(self) -> Format {
+    /// Its fields.
+    pub const fn format(self) -> FloatFormat {
         use Specials::*;
         let (name, exponent, mantissa, bias, specials) = match self {
             Self::F16 => ("f16", 5, 10, 15, Ieee),
@@ -79,17 +90,17 @@ impl FloatKind {
             Self::F128 => ("f128", 15, 112, 16383, Ieee),
             Self::F8E5M2 => ("f8E5M2", 5, 2, 15, Ieee),
             Self::F8E4M3 => ("f8E4M3", 4, 3, 7, Ieee),
-            Self::F8E4M3FN => ("f8E4M3FN", 4, 3, 7, NanIsAllOnes),
-            Self::F8E5M2FNUZ => ("f8E5M2FNUZ", 5, 2, 16, NanIsNegativeZero),
-            Self::F8E4M3FNUZ => ("f8E4M3FNUZ", 4, 3, 8, NanIsNegativeZero),
-            Self::F8E4M3B11FNUZ => ("f8E4M3B11FNUZ", 4, 3, 11, NanIsNegativeZero),
+            Self::F8E4M3FN => ("f8E4M3FN", 4, 3, 7, NanAllOnes),
+            Self::F8E5M2FNUZ => ("f8E5M2FNUZ", 5, 2, 16, NanNegativeZero),
+            Self::F8E4M3FNUZ => ("f8E4M3FNUZ", 4, 3, 8, NanNegativeZero),
+            Self::F8E4M3B11FNUZ => ("f8E4M3B11FNUZ", 4, 3, 11, NanNegativeZero),
             Self::F8E3M4 => ("f8E3M4", 3, 4, 3, Ieee),
-            Self::F8E8M0FNU => ("f8E8M0FNU", 8, 0, 127, NanIsAllOnes),
+            Self::F8E8M0FNU => ("f8E8M0FNU", 8, 0, 127, NanAllOnes),
             Self::F6E2M3FN => ("f6E2M3FN", 2, 3, 1, FiniteOnly),
             Self::F6E3M2FN => ("f6E3M2FN", 3, 2, 3, FiniteOnly),
             Self::F4E2M1FN => ("f4E2M1FN", 2, 1, 1, FiniteOnly),
         };
-        Format { name, exponent, mantissa, bias, specials }
+        FloatFormat { name, exponent, mantissa, bias, specials }
     }
 
     /// The format's MLIR type name.
@@ -118,15 +129,15 @@ impl FloatKind {
         if self.width() >= 64 {
             return f64::from_bits(bits);
         }
-        let Format { exponent, mantissa, bias, specials, .. } = self.format();
+        let FloatFormat { exponent, mantissa, bias, specials, .. } = self.format();
         let sign_bit = 1 << (exponent + mantissa);
         let magnitude = bits & (sign_bit - 1);
         let (field, fraction) = (magnitude >> mantissa, magnitude & ((1 << mantissa) - 1));
         let value = match specials {
             Specials::Ieee if field == (1 << exponent) - 1 && fraction == 0 => f64::INFINITY,
             Specials::Ieee if field == (1 << exponent) - 1 => f64::NAN,
-            Specials::NanIsAllOnes if magnitude == sign_bit - 1 => f64::NAN,
-            Specials::NanIsNegativeZero if bits == sign_bit => f64::NAN,
+            Specials::NanAllOnes if magnitude == sign_bit - 1 => f64::NAN,
+            Specials::NanNegativeZero if bits == sign_bit => f64::NAN,
             _ if field == 0 && mantissa > 0 => fraction as f64 * pow2(1 - bias - mantissa as i32),
             _ => (fraction | 1 << mantissa) as f64 * pow2(field as i32 - bias - mantissa as i32),
         };
@@ -139,15 +150,15 @@ impl FloatKind {
         if self.width() >= 64 {
             return value.to_bits();
         }
-        let Format { exponent, mantissa, bias, specials, .. } = self.format();
+        let FloatFormat { exponent, mantissa, bias, specials, .. } = self.format();
         let sign_bit = 1u64 << (exponent + mantissa);
         let signed = self != Self::F8E8M0FNU;
         let sign = if value.is_sign_negative() && signed { sign_bit } else { 0 };
         let infinity = sign_bit - (1 << mantissa);
         let (largest, overflow) = match specials {
             Specials::Ieee => (infinity - 1, sign | infinity),
-            Specials::NanIsAllOnes => (sign_bit - 2, sign | (sign_bit - 1)),
-            Specials::NanIsNegativeZero => (sign_bit - 1, sign_bit),
+            Specials::NanAllOnes => (sign_bit - 2, sign | (sign_bit - 1)),
+            Specials::NanNegativeZero => (sign_bit - 1, sign_bit),
             Specials::FiniteOnly => (sign_bit - 1, sign | (sign_bit - 1)),
         };
         if value.is_nan() && specials == Specials::Ieee {
@@ -163,7 +174,7 @@ impl FloatKind {
         let magnitude =
             ((((scale + bias) as u64) << mantissa) + significand).saturating_sub(1 << mantissa);
         match magnitude {
-            0 if specials == Specials::NanIsNegativeZero => 0,
+            0 if specials == Specials::NanNegativeZero => 0,
             _ if magnitude > largest => overflow,
             _ => sign | magnitude,
         }

@@ -23,7 +23,7 @@ pub use affine::{AffineExpr, AffineMap, AffineOp, AffineSet};
 pub use attr::{Attr, AttrKind, Param};
 pub use diagnostic::{Diagnostic, Label, Severity, Source, did_you_mean};
 pub use dialects::Formula;
-pub use float::FloatKind;
+pub use float::{FloatFormat, FloatKind, Specials};
 pub use intern::Symbol;
 pub use module::{
     Block, Change, Checkpoint, Def, InsertPoint, Loc, Mapping, Module, Op, OpState, Region, Use,

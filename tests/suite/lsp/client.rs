@@ -1,6 +1,6 @@
 //! An editor's end of the protocol, over the pipes of a real `rewarp lsp`.
 
-use std::io::BufReader;
+use std::io::{BufRead, BufReader, Read, Write};
 use std::process::{Child, ChildStdout, Command, Stdio};
 
 use lsp_server::{Message, Notification, Request, RequestId};
@@ -71,9 +71,21 @@ impl Client {
         message.write(self.server.stdin.as_mut().unwrap()).unwrap();
     }
 
+    /// Sends any bytes, and gives the next error that the server answers with.
+    pub fn refusal_of(&mut self, bytes: &[u8]) -> Value {
+        self.server.stdin.as_mut().unwrap().write_all(bytes).unwrap();
+        self.receive(|message| message["error"].is_object())
+    }
+
     fn receive(&mut self, is_wanted: impl Fn(&Value) -> bool) -> Value {
-        let next = || Message::read(&mut self.output).unwrap().expect("the server is running");
-        std::iter::repeat_with(next).map(|message| json!(message)).find(is_wanted).unwrap()
+        let next = || {
+            let mut header = String::new();
+            (0..2).for_each(|_| _ = self.output.read_line(&mut header));
+            let length = header.strip_prefix("Content-Length: ").expect("the server is running");
+            let body = self.output.by_ref().take(length.trim().parse().unwrap());
+            serde_json::from_reader(body).unwrap()
+        };
+        std::iter::repeat_with(next).find(is_wanted).unwrap()
     }
 }
 

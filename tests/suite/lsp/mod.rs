@@ -238,7 +238,38 @@ fn bad_requests_get_errors_and_the_status_tells_how_it_ended() {
     assert_eq!(client.request("textDocument/hover", json!(7))["error"]["code"], -32602);
     client.notify("textDocument/didOpen", json!([]));
     client.request("shutdown", Value::Null);
+    assert_eq!(client.request("textDocument/hover", json!({}))["error"]["code"], -32600);
     assert_eq!(client.exit(), Some(0));
     assert_eq!(Editor::with(&[]).client.exit(), Some(1));
     crate::support::rewarp(&["lsp"], "not a header\r\n\r\n").exits(2).says("cannot serve");
+}
+
+#[test]
+fn a_malformed_message_is_answered_and_the_server_goes_on() {
+    let mut editor = Editor::with(&[]);
+    for (bytes, code, id) in [
+        (&b"Content-Length: 5\r\n\r\n{oops"[..], -32700, Value::Null),
+        (b"Content-Length: 2\r\n\r\n\xff\xfe and more than its length", -32700, Value::Null),
+        (b"junk\r\n\r\nContent-Length: 2\n\n[]", -32600, Value::Null),
+        (b"Content-Length: 21\r\n\r\n{\"id\":9,\"method\":123}", -32600, json!(9)),
+    ] {
+        let refusal = editor.client.refusal_of(bytes);
+        assert_eq!((&refusal["error"]["code"], &refusal["id"]), (&json!(code), &id));
+        assert_eq!(editor.open("a.rw", "fn f() => x;").len(), 1);
+    }
+}
+
+#[test]
+fn every_spelling_of_a_file_uri_finds_the_includes() {
+    let mut editor = Editor::with(&[("é [x]/lib.rw", "fn f() => 1;")]);
+    let (text, folder) = ("#include \"lib.rw\"\nlet A = f();", editor.folder.path(""));
+    let escaped = format!("{}%C3%A9%20%5Bx%5D/a.rw", folder.display());
+    for start in ["file:", "file://", "file://localhost", "FILE://"] {
+        assert_eq!(editor.client.open(&format!("{start}{escaped}"), text), [] as [Value; 0]);
+    }
+    let uri = format!("file://{}é [x]/b.rw", folder.display());
+    let document = json!({"uri": uri, "languageId": "rewarp", "version": 0, "text": text});
+    editor.client.notify("textDocument/didOpen", json!({"textDocument": document}));
+    let answered = format!("file://{}", escaped.replace("a.rw", "b.rw"));
+    assert_eq!(editor.client.diagnostics(&answered, 0), [] as [Value; 0]);
 }

@@ -3,21 +3,13 @@
 //! Every value is held as the `f64` that equals it. An operation computes in `f64` and rounds to its
 //! format; for `+ - * /` and square roots that double rounding gives the correctly rounded result.
 
+use rewarp_ir::{FloatFormat, FloatKind, Specials};
+
 /// What arithmetic returns for any NaN. No NaN of a narrower format widens to it, so a later look
 /// at the bits can tell that they are not specified.
 pub(crate) const COMPUTED_NAN: u64 = 0x7FF8_0000_0000_0ACE;
 
 const FRACTION_BITS: u32 = 52;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-enum Specials {
-    Ieee,
-    /// `FN`: no infinities, and all ones is NaN.
-    NanAllOnes,
-    /// `FNUZ`: no infinities, and negative zero's pattern is NaN.
-    NanNegativeZero,
-    FiniteOnly,
-}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Rounding {
@@ -47,37 +39,20 @@ fn exponent_of(x: f64) -> i32 {
 }
 
 impl Format {
-    pub const F64: Self = Self::ieee(11, 52);
-    pub const F32: Self = Self::ieee(8, 23);
-    pub const TF32: Self = Self::ieee(8, 10);
-    pub const FP4: Self =
-        Self { exponent: 2, mantissa: 1, bias: 1, specials: Specials::FiniteOnly };
+    pub const F64: Self = Self::of(FloatKind::F64);
+    pub const F32: Self = Self::of(FloatKind::F32);
+    pub const TF32: Self = Self::of(FloatKind::TF32);
+    pub const FP4: Self = Self::of(FloatKind::F4E2M1FN);
 
-    const fn ieee(exponent: u32, mantissa: u32) -> Self {
-        Self { exponent, mantissa, bias: (1 << (exponent - 1)) - 1, specials: Specials::Ieee }
+    const fn of(kind: FloatKind) -> Self {
+        let FloatFormat { exponent, mantissa, bias, specials, .. } = kind.format();
+        Self { exponent, mantissa, bias, specials }
     }
 
-    /// The format of an MLIR float type.
+    /// The format of an MLIR float type, unless it is wider than `f64` or has no significand.
     pub fn named(name: &str) -> Option<Self> {
-        let with = |exponent, mantissa, bias, specials| Self { exponent, mantissa, bias, specials };
-        Some(match name {
-            "f64" => Self::F64,
-            "f32" => Self::F32,
-            "tf32" => Self::TF32,
-            "f16" => Self::ieee(5, 10),
-            "bf16" => Self::ieee(8, 7),
-            "f8E5M2" => Self::ieee(5, 2),
-            "f8E4M3" => Self::ieee(4, 3),
-            "f8E3M4" => Self::ieee(3, 4),
-            "f8E4M3FN" => with(4, 3, 7, Specials::NanAllOnes),
-            "f8E5M2FNUZ" => with(5, 2, 16, Specials::NanNegativeZero),
-            "f8E4M3FNUZ" => with(4, 3, 8, Specials::NanNegativeZero),
-            "f8E4M3B11FNUZ" => with(4, 3, 11, Specials::NanNegativeZero),
-            "f6E2M3FN" => with(2, 3, 1, Specials::FiniteOnly),
-            "f6E3M2FN" => with(3, 2, 3, Specials::FiniteOnly),
-            "f4E2M1FN" => Self::FP4,
-            _ => return None,
-        })
+        let kind = FloatKind::from_name(name)?;
+        (kind.width() <= 64 && kind.mantissa_bits() > 0).then(|| Self::of(kind))
     }
 
     #[inline]
