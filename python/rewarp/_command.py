@@ -6,7 +6,7 @@ import functools
 import os
 import shutil
 import subprocess
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping, Sequence
 from importlib import metadata
 from pathlib import Path
 
@@ -33,6 +33,11 @@ def executable() -> Path:
 
 def run(*arguments: str, text: str = "") -> str:
     """The command's output, given `text` as its input."""
+    return execute(arguments, text, statuses=[0]).stdout
+
+
+def execute(arguments: Sequence[str], text: str, statuses: Container[int]) -> subprocess.CompletedProcess[str]:
+    """Raises an error unless the command ends with one of `statuses`."""
     done = subprocess.run(
         [executable(), *arguments],
         check=False,
@@ -41,9 +46,9 @@ def run(*arguments: str, text: str = "") -> str:
         encoding="utf-8",
         errors="surrogateescape",
     )
-    if done.returncode != 0:
+    if done.returncode not in statuses:
         raise RewarpError(done.stderr.strip() or f"rewarp ended with status {done.returncode}")
-    return done.stdout
+    return done
 
 
 def rule_names(rules: Rules) -> list[str]:

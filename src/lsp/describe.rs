@@ -2,7 +2,9 @@
 
 use std::ops::Range;
 
-use lsp_types::{DocumentSymbol, Hover, HoverContents, Location, MarkupContent, MarkupKind, SymbolKind};
+use lsp_types::{
+    DocumentSymbol, Hover, HoverContents, Location, MarkupContent, MarkupKind, SymbolKind,
+};
 use rewarp_dsl::program::{Reference, Referent};
 use rewarp_dsl::{BuiltinDecl, Includes};
 use rewarp_ir::{Origin, Registry};
@@ -34,7 +36,10 @@ pub(super) fn hover(document: &Document, offset: usize) -> Option<Hover> {
     let (range, code, doc) = reference_at(document, offset).and_then(used).or_else(own_item)?;
     let markdown = format!("```rewarp\n{code}\n```\n{doc}");
     let contents = MarkupContent { kind: MarkupKind::Markdown, value: markdown.trim_end().into() };
-    Some(Hover { contents: HoverContents::Markup(contents), range: Some(document.lines.range(range)) })
+    Some(Hover {
+        contents: HoverContents::Markup(contents),
+        range: Some(document.lines.range(range)),
+    })
 }
 
 pub(super) fn definition(
@@ -74,7 +79,16 @@ pub(super) fn symbols(document: &Document) -> Vec<DocumentSymbol> {
         let [range, selection_range] =
             [entry.extent, entry.name_range].map(|range| document.lines.range(range));
         #[expect(deprecated, reason = "the type has no constructor that leaves the field out")]
-        DocumentSymbol { name: entry.name, kind, range, selection_range, detail: None, tags: None, deprecated: None, children: None }
+        DocumentSymbol {
+            name: entry.name,
+            kind,
+            range,
+            selection_range,
+            detail: None,
+            tags: None,
+            deprecated: None,
+            children: None,
+        }
     };
     let entries = outline(document.source.text()).into_iter();
     entries.filter(|entry| !entry.name.trim().is_empty()).map(symbol).collect()

@@ -74,7 +74,9 @@ impl Server {
                         Err((code, message)) => Response::new_err(id, code as i32, message),
                     })?
                 }
-                Message::Notification(exit) if exit.method == Exit::METHOD => return Ok(Some(exit)),
+                Message::Notification(exit) if exit.method == Exit::METHOD => {
+                    return Ok(Some(exit));
+                }
                 Message::Notification(Notification { method, params })
                     if self.state == State::Running =>
                 {
@@ -88,11 +90,10 @@ impl Server {
 
     fn notify(&mut self, method: &str, params: Value) -> io::Result<()> {
         match self.update(method, params) {
-            Ok(withdrawn) => {
-                (withdrawn.into_iter().chain(self.workspace.check_stale())).try_for_each(|params| {
+            Ok(withdrawn) => (withdrawn.into_iter().chain(self.workspace.check_stale()))
+                .try_for_each(|params| {
                     transport::send(Notification::new(PublishDiagnostics::METHOD.into(), params))
-                })
-            }
+                }),
             Err(cause) => {
                 let message = format!("`{method}` is malformed, and was ignored: {cause}");
                 let params = LogMessageParams { typ: MessageType::ERROR, message };
@@ -171,7 +172,10 @@ fn capabilities() -> InitializeResult {
         ..Default::default()
     };
     let version = Some(env!("CARGO_PKG_VERSION").into());
-    InitializeResult { capabilities, server_info: Some(ServerInfo { name: "rewarp".into(), version }) }
+    InitializeResult {
+        capabilities,
+        server_info: Some(ServerInfo { name: "rewarp".into(), version }),
+    }
 }
 
 /// Answers a request about one open document.

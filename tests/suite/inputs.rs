@@ -5,7 +5,8 @@ use rewarp_ir::chunks;
 use crate::support::Sandbox;
 
 const KERNEL: &str = include_str!("../../examples/transpose.ttgir");
-const ADD: &str = "func.func @f(%x: i8) -> i8 {\n  %y = arith.addi %x, %x : i8\n  return %y : i8\n}\n";
+const ADD: &str =
+    "func.func @f(%x: i8) -> i8 {\n  %y = arith.addi %x, %x : i8\n  return %y : i8\n}\n";
 const TO_MULTIPLY: &str =
     "Pattern Wrong => replace op<arith.addi>(a: Value, b: Value) with op<arith.muli>(a, b);\n";
 const WARNING: &str = "knobs.py:504: UserWarning: it's unset\n  warn_once(\"x)\n";
@@ -40,7 +41,9 @@ fn headers_name_their_pass_in_every_spelling() {
         assert_eq!((pass.to_string().as_str(), pass.anchor), (wanted, anchor));
         assert_eq!((pass.is_internal, pass.failed), (header.contains("internal"), false));
     }
-    assert!(chunks("// -----// IR Dump After X Failed (x) //----- //", false)[0].pass.unwrap().failed);
+    assert!(
+        chunks("// -----// IR Dump After X Failed (x) //----- //", false)[0].pass.unwrap().failed
+    );
 }
 
 #[test]
@@ -52,7 +55,8 @@ fn opt_rewrites_a_dump_and_copies_what_it_cannot_read() {
         .says("copied 3 of the 5 parts of k.dump")
         .says("`my.lowered` is not declared");
     let wanted = dump(&ADD.replace("addi", "muli"));
-    let lines = |text: &str| Vec::from_iter(text.lines().filter(|line| !line.is_empty()).map(String::from));
+    let lines =
+        |text: &str| Vec::from_iter(text.lines().filter(|line| !line.is_empty()).map(String::from));
     assert_eq!(lines(&sandbox.read("out.dump")), lines(&wanted));
     assert_eq!(sandbox.run(&["opt", "out.dump"]).exits(0).stdout, sandbox.read("out.dump"));
 }
@@ -60,7 +64,9 @@ fn opt_rewrites_a_dump_and_copies_what_it_cannot_read() {
 #[test]
 fn a_dump_with_nothing_readable_is_an_error() {
     let sandbox = Sandbox::with(&[("k.dump", &(header("cse") + LOWERED))]);
-    for command in [&["opt"][..], &["cost"], &["equiv", "k.dump"], &["explain", "-r", "triton/fold"]] {
+    for command in
+        [&["opt"][..], &["cost"], &["equiv", "k.dump"], &["explain", "-r", "triton/fold"]]
+    {
         sandbox.run(&[command, &["k.dump"]].concat()).exits(2).says("k.dump:3:");
     }
 }
@@ -82,7 +88,10 @@ fn cost_prices_each_stage_that_has_layouts() {
     };
     let (stages, alone) = (json("k.dump")["kernels"].take(), json("k.ttgir")["kernels"][0].take());
     assert_eq!(stages.as_array().unwrap().len(), 2);
-    assert_eq!((&stages[1]["ns"], &stages[1]["part"]["pass"]), (&alone["ns"], &"before cse".into()));
+    assert_eq!(
+        (&stages[1]["ns"], &stages[1]["part"]["pass"]),
+        (&alone["ns"], &"before cse".into())
+    );
     sandbox.run(&["cost", "k.dump"]).exits(0).prints("k.dump:9 (before inline)").says("skipped 3");
 }
 
@@ -94,7 +103,8 @@ fn explain_equiv_and_verify_take_each_part() {
     {
         let at = text.rfind("addi").unwrap();
         let changed = format!("{}muli{}", &text[..at], &text[at + 4..]);
-        let sandbox = Sandbox::with(&[("a", &text), ("b", &changed), ("r.rw", TO_MULTIPLY), ("one", ADD)]);
+        let sandbox =
+            Sandbox::with(&[("a", &text), ("b", &changed), ("r.rw", TO_MULTIPLY), ("one", ADD)]);
         let run = |command: &[&str]| sandbox.run(&[command, flags].concat());
 
         let all = run(&["explain", "a", "-r", "r.rw"]).exits(0).prints(&format!("== {second}\n"));
@@ -123,7 +133,9 @@ fn a_folder_keeps_its_structure_and_its_hidden_files_are_skipped() {
         ("rules/.#r.rw", "a lock"),
     ]);
     sandbox.run(&["opt", ".cache", "-r", "rules/r.rw", "--out-dir", "out"]).exits(0);
-    assert!(["A", "B"].iter().all(|key| sandbox.read(&format!("out/{key}/k.ttgir")).contains("muli")));
+    assert!(
+        ["A", "B"].iter().all(|key| sandbox.read(&format!("out/{key}/k.ttgir")).contains("muli"))
+    );
     sandbox.run(&["equiv", ".cache", "out"]).exits(1).prints("B/k.ttgir: different");
     sandbox.run(&["explain", ".cache", "-r", "rules/r.rw"]).exits(0).prints("== .cache/B/k.ttgir");
     for command in [&["check"][..], &["test"], &["fmt", "--check"]] {
@@ -132,7 +144,9 @@ fn a_folder_keeps_its_structure_and_its_hidden_files_are_skipped() {
     for _ in 0..2 {
         sandbox.run(&["opt", ".cache", "--out-dir", ".cache/out"]).exits(0);
     }
-    assert!(sandbox.path(".cache/out/A/k.ttgir").exists() && !sandbox.path(".cache/out/out").exists());
+    assert!(
+        sandbox.path(".cache/out/A/k.ttgir").exists() && !sandbox.path(".cache/out/out").exists()
+    );
 }
 
 #[test]

@@ -214,3 +214,49 @@ fn the_manual_adds_a_dialect() {
     let rules = rewarp::Rules::from_text("tile.rw", rules).unwrap();
     assert_eq!(rules.apply("kernel.mlir", before).unwrap().text(), after);
 }
+
+#[test]
+fn spellings_that_the_compilers_accept_are_read() {
+    let buffer = |end| format!("!ttg.memdesc<4x8xf32, #a.b, #ttg.shared_memory, mutable{end}>");
+    let allocated = |end| {
+        let (own, used) = (buffer(""), buffer(end));
+        format!("%m = ttg.local_alloc : () -> {own}\nttg.local_dealloc %m : {used}")
+    };
+    assert!(read(&in_function(&allocated(", 8x8"))).is_err());
+    let empty = "%t = tensor.empty() : tensor<f32>";
+    assert!(
+        read(&in_function(
+            &format!("{empty}\n%s = tt.splat %t : tensor<f32> -> tensor<4xf32>")
+                .replace("<f32>", "<2xf32>")
+        ))
+        .is_err()
+    );
+    for (written, printed) in [
+        (allocated(", 4x8"), "mutable>\n  return"),
+        (format!("{empty}\n%s = tt.splat %t : tensor<f32> -> tensor<4xf32>"), "tt.splat %t"),
+        (
+            format!("{empty}\n%r = linalg.fill ins(%x : f32) outs(%t : tensor<f32>) {{note}} -> tensor<f32>"),
+            "linalg.fill {note} ins(",
+        ),
+        (
+            "%t = tensor.empty() : tensor<32x32xf32, #ttg.amd_mfma<{warpsPerCTA = [1, 1], instrShape = [32, 32]}>>".into(),
+            "#ttg.amd_mfma<{warpsPerCTA",
+        ),
+        (
+            "%m, %v, %i = \"a.b\"() : () -> (memref<8x4xf32>, vector<2xindex>, index)
+             iree_gpu.async_dma %m[%v, %i] to %m[%i, %i], vector<2x4xf32>
+               : memref<8x4xf32> [vector<2xindex>, index], memref<8x4xf32>".into(),
+            ": memref<8x4xf32> [vector<2xindex>, index], memref<8x4xf32>",
+        ),
+        ("%u = tti.experimental_fpsan_embed %x : (f32) -> i32".into(), "fpsan_embed %x : (f32) -> i32"),
+    ] {
+        let text = print(&in_function(&written));
+        assert!(text.contains(printed), "{text}");
+    }
+}
+
+#[test]
+fn a_rule_may_name_an_undeclared_op_of_a_partial_dialect() {
+    assert!(rewarp::Rules::from_text("r.rw", "Pattern => erase op<transform.my.step>;").is_ok());
+    assert!(rewarp::Rules::from_text("r.rw", "Pattern => erase op<arith.my.step>;").is_err());
+}

@@ -72,12 +72,19 @@ fn diagnostics_have_a_severity_and_a_place() {
     assert_eq!(diagnostic.severity(), Severity::Error);
     assert!(diagnostic.notes()[0].contains("arith.addi"));
 
-    let text = "Pattern => replace op<arith.addi>(a: Value, b: Value) with a where a == b else \"kept\";";
+    let text =
+        "Pattern => replace op<arith.addi>(a: Value, b: Value) with a where a == b else \"kept\";";
     let rules = Rules::from_text("r.rw", text).unwrap();
     let rewritten = rules.apply("k.mlir", &ADD.replace("addi %x, %x", "muli %x, %x")).unwrap();
     let remark = &rewritten.diagnostics()[0];
-    assert_eq!((remark.severity(), remark.message(), remark.labels()[0].line), (Severity::Remark, "kept", 3));
+    assert_eq!(
+        (remark.severity(), remark.message(), remark.labels()[0].line),
+        (Severity::Remark, "kept", 3)
+    );
 
     let twice = "Pattern => erase op<a.b>;\nPattern => erase op<a.b>;";
-    assert_eq!(Rules::from_text("r.rw", twice).unwrap().warnings()[0].severity(), Severity::Warning);
+    assert_eq!(
+        Rules::from_text("r.rw", twice).unwrap().warnings()[0].severity(),
+        Severity::Warning
+    );
 }

@@ -10,7 +10,8 @@ use std::process::{Child, Command, Stdio};
 
 use crate::support::Sandbox;
 
-const IR: &str = "func.func @f(%x: i8) -> i8 {\n  %y = arith.addi %x, %x : i8\n  return %y : i8\n}\n";
+const IR: &str =
+    "func.func @f(%x: i8) -> i8 {\n  %y = arith.addi %x, %x : i8\n  return %y : i8\n}\n";
 const RULE: &str = "Pattern Wrong => replace op<arith.addi>(x: Value, _) with x;\n";
 const LAYOUT: &str = "tensor<32xf32, #ttg.blocked<{sizePerThread = [1], threadsPerWarp = [32], \
                       warpsPerCTA = [1], order = [0]}>>";
@@ -76,7 +77,8 @@ fn a_result_may_replace_its_own_input() {
 
 #[test]
 fn an_edit_made_meanwhile_is_kept() {
-    let tested = format!("#include \"pipe\"\nTest \"t\" {{\n  before [{{{IR}}}]\n  after [{{\n}}]\n}}\n");
+    let tested =
+        format!("#include \"pipe\"\nTest \"t\" {{\n  before [{{{IR}}}]\n  after [{{\n}}]\n}}\n");
     let sandbox = Sandbox::with(&[("t.rw", &tested)]);
     let (child, mut pipe) = paused_at(&sandbox, "pipe", &["test", "--bless", "t.rw"]);
     let edited = tested + "// saved meanwhile\n";

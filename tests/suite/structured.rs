@@ -7,10 +7,11 @@ use crate::ir_text::read;
 use crate::support::{Sandbox, rewarp};
 
 const NAMED: &str = include_str!("../structured/named.mlir");
-const SAMPLES: [&str; 4] = [
+const SAMPLES: [&str; 5] = [
     include_str!("../structured/mlir.mlir"),
     include_str!("../structured/iree.mlir"),
     include_str!("../structured/llvm22.mlir"),
+    include_str!("../structured/lowering.mlir"),
     NAMED,
 ];
 

@@ -161,7 +161,8 @@ impl Checker<'_> {
             .flat_map(|dialect| registry.ops(dialect))
             .map(|spec| spec.name)
             .collect();
-        if dialect.as_deref() == Some(symbol.dialect()) && !is_pdll {
+        let is_partial = registry.dialect(symbol.dialect()).is_some_and(|own| own.is_partial);
+        if dialect.as_deref() == Some(symbol.dialect()) && !is_pdll && !is_partial {
             let refusal = registry.dialect(symbol.dialect()).and_then(|own| own.refusal.clone());
             let advice = refusal.unwrap_or_else(|| {
                 format!("if the op exists, declare it in a rule file: `Op {symbol}(...) -> (...);`")

@@ -117,18 +117,20 @@ impl Declarer<'_> {
     }
 
     fn dialect(&self, name: &Name, declaration: &Declaration) -> Declared<DialectSpec> {
-        let (mut refusal, mut has_plain_enums) = (None, false);
+        let (mut refusal, mut has_plain_enums, mut is_partial) = (None, false, false);
         for clause in &declaration.clauses {
             match clause.word.text.as_str() {
                 "refuse" => refusal = Some(self.string(self.only_term(clause)?)?.to_owned()),
                 "plain_enums" if clause.fields.is_empty() => has_plain_enums = true,
-                _ => return Err(self.unknown_clause(clause, &["refuse", "plain_enums"])),
+                "partial" if clause.fields.is_empty() => is_partial = true,
+                _ => return Err(self.unknown_clause(clause, &["refuse", "plain_enums", "partial"])),
             }
         }
         Ok(DialectSpec {
             name: symbol(name),
             refusal,
             has_plain_enums,
+            is_partial,
             origin: self.origin(name, declaration),
         })
     }

@@ -9,7 +9,9 @@ mod cf;
 mod forall;
 mod func;
 mod linalg;
+mod llvm;
 mod memref;
+mod pcf;
 mod scf;
 mod shapes;
 mod tt;
@@ -20,6 +22,7 @@ mod vector;
 pub(crate) use builtin::{full_name, printed_name, short_name};
 pub(crate) use linalg::Body;
 pub use linalg::Formula;
+pub(crate) use ttg::drop_implied_alloc_shape;
 
 use crate::text::format::{self, Format};
 use crate::text::parse::{Draft, Parsed, Parser};
@@ -45,7 +48,9 @@ const NATIVES: &[&[Native]] = &[
     affine::NATIVES,
     forall::NATIVES,
     linalg::NATIVES,
+    llvm::NATIVES,
     memref::NATIVES,
+    pcf::NATIVES,
     util::NATIVES,
     vector::NATIVES,
     func::NATIVES,

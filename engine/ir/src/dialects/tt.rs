@@ -6,6 +6,10 @@ use crate::{Attr, Module, Op, Type};
 
 pub(super) const CHECKS: &[(&str, Check)] = &[
     ("tt.make_range", check_make_range),
+    ("tt.splat", |module, op| {
+        require!(shape(first_types(module, op)?.0).is_empty(), "needs one element to repeat");
+        Ok(())
+    }),
     ("tt.expand_dims", check_expand_dims),
     ("tt.broadcast", check_broadcast),
     ("tt.reshape", check_reshape),

@@ -4,7 +4,7 @@ use super::{Check, Native, entry_arguments};
 use crate::text::parse::{Draft, Parsed, Parser};
 use crate::text::print::{Elide, Printer};
 use crate::verify::{Checked, require};
-use crate::{Attr, Module, Op, Symbol, Type};
+use crate::{Attr, AttrKind, Module, Op, Param, Symbol, Type};
 
 pub(super) const NATIVES: &[Native] = &[Native { name: "warp_specialize", parse, print }];
 
@@ -107,4 +107,15 @@ fn check(module: &Module, op: Op) -> Checked {
     exits
         .filter(|&exit| module.successors(exit).is_empty())
         .try_for_each(|exit| module.check_types("what it yields", module.operands(exit), &results))
+}
+
+/// A buffer's type may end in the shape of its allocation, which by default is its own.
+pub(crate) fn drop_implied_alloc_shape(name: Symbol, shape: &[i64], params: &mut Vec<Param>) {
+    if name == "ttg.memdesc" {
+        let own = Vec::from_iter(shape.iter().map(i64::to_string)).join("x");
+        params.pop_if(|last| match last.value.kind() {
+            AttrKind::Opaque { text, .. } => *text == own,
+            _ => last.value.as_int().is_some_and(|size| shape == [size]),
+        });
+    }
 }

@@ -18,6 +18,8 @@ pub struct DialectSpec {
     pub refusal: Option<String>,
     /// Is its compiler one that writes `#a.b<c>` for every enum, where others write `#a<b c>`?
     pub has_plain_enums: bool,
+    /// May a rule name ops of it that are not declared?
+    pub is_partial: bool,
     pub origin: Origin,
 }
 

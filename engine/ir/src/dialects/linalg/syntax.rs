@@ -84,6 +84,7 @@ pub(in crate::dialects) fn print_leading(printer: &mut Printer<'_>, op: Op, name
 
 fn parse_generic(parser: &mut Parser<'_>, draft: &mut Draft) -> Parsed<()> {
     parse_leading(parser, draft)?;
+    parser.attr_dict(draft)?;
     parse_operands(parser, draft)?;
     if parser.eat("attrs") {
         parser.expect("=")?;
@@ -138,6 +139,7 @@ fn parse_named(parser: &mut Parser<'_>, draft: &mut Draft) -> Parsed<()> {
     }
     parser.attr_dict(draft)?;
     let (types, inputs) = parse_operands(parser, draft)?;
+    parser.attr_dict(draft)?;
     draft.result_types = parser.arrow_types()?.into();
     let spec = draft.info.spec.filter(|spec| spec.attr("indexing_maps").is_some());
     if let Some(maps) = spec.and_then(|spec| default_maps(spec, &types, inputs, &draft.attrs)) {

@@ -39,6 +39,20 @@ pub(super) struct Directive {
 }
 
 pub(super) const DIRECTIVES: &[Directive] = &[
+    // `%i + 1, symbol(%n)`: the results of an affine map, with its operands in their places.
+    Directive {
+        name: "affine",
+        params: &[Param::Operand, Param::Attr],
+        starts: |reading| !reading.parser.at("]"),
+        parse: |reading, of| {
+            let (map, operands) = reading.parser.affine_subscripts()?;
+            reading.operands.extend(operands.into_iter().map(|operand| (of.indices[0], operand)));
+            reading.draft.set(reading.field(of.indices[1]).name, Attr::affine_map(map));
+            Ok(())
+        },
+        is_there: |writing, of| subscripts(writing, of).map(|_| true),
+        print: print_subscripts,
+    },
     // `(%a: type)`: the arguments of a region that follows.
     Directive {
         name: "arguments",
@@ -101,6 +115,27 @@ pub(super) const DIRECTIVES: &[Directive] = &[
             (holes == writing.operands(of.indices[0]).len()).then_some(true)
         },
         print: print_dynamic,
+    },
+    // `[vector<2xindex>, index]`: types that go without saying if all are `index`.
+    Directive {
+        name: "index_types",
+        params: &[Param::Types],
+        starts: |reading| reading.parser.at("["),
+        parse: |reading, of| {
+            let start = reading.parser.offset();
+            let types = reading.parser.delimited("[", "]", |parser| parser.ty())?;
+            reading.types.extend(of.types.map(|group| (group, types.into(), start)));
+            Ok(())
+        },
+        is_there: |writing, of| {
+            let module = writing.printer.module;
+            Some(writing.values(of.types?).iter().any(|&value| !module.ty(value).is_index()))
+        },
+        print: |writing, of| {
+            writing.printer.text("[");
+            writing.printer.types_of(of.types.map_or(&[], |group| writing.values(group)));
+            writing.printer.text("]");
+        },
     },
     // Nothing: an attribute that only generic form shows, and that means nothing.
     Directive {
@@ -190,6 +225,32 @@ pub(super) const DIRECTIVES: &[Directive] = &[
 impl Reading<'_, '_> {
     fn field(&self, index: usize) -> &'static AttrField {
         &self.format.spec.attrs[index]
+    }
+}
+
+/// The map's number of dimensions, and the text of its results, cut around each word.
+fn subscripts(writing: &Writing<'_, '_>, of: &Arguments) -> Option<(usize, Vec<String>)> {
+    let map = writing.attr(of.indices[1])?.as_affine_map()?;
+    let text = Vec::from_iter(map.results.iter().map(ToString::to_string)).join(", ");
+    let pieces =
+        text.as_bytes().chunk_by(|a, b| a.is_ascii_alphanumeric() == b.is_ascii_alphanumeric());
+    let pieces = pieces.map(|piece| String::from_utf8_lossy(piece).into_owned()).collect();
+    (map.dims + map.symbols == writing.operands(of.indices[0]).len()).then_some((map.dims, pieces))
+}
+
+fn print_subscripts(writing: &mut Writing<'_, '_>, of: &Arguments) {
+    let (dims, pieces) = subscripts(writing, of).unwrap_or_default();
+    let (operands, printer) = (writing.operands(of.indices[0]), &mut *writing.printer);
+    for piece in pieces {
+        match (&piece[..1], piece[1..].parse::<usize>()) {
+            ("d", Ok(position)) => printer.value(operands[position]),
+            ("s", Ok(position)) => {
+                printer.text("symbol(");
+                printer.value(operands[dims + position]);
+                printer.text(")");
+            }
+            _ => printer.text(&piece),
+        }
     }
 }
 

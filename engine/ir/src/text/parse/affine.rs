@@ -1,15 +1,18 @@
 //! Affine maps and integer sets.
 
-use super::{Parsed, Parser, Token};
+use super::{Operand, Parsed, Parser, Token};
 use crate::{AffineExpr, AffineMap, AffineOp, AffineSet, Attr, AttrKind};
 
 /// Operators in one expression. Its tree is as deep as it is long, and is walked recursively.
 const MAX_OPERATORS: usize = 2000;
 
+#[derive(Default)]
 struct Inputs<'s> {
     dims: Vec<&'s str>,
     symbols: Vec<&'s str>,
     operators: usize,
+    /// The values of the dimensions and of the symbols, if the expression names values.
+    values: Option<[Vec<Operand>; 2]>,
 }
 
 fn negated(expr: AffineExpr) -> AffineExpr {
@@ -23,7 +26,7 @@ impl<'s> Parser<'s> {
         let name = |parser: &mut Self| parser.expect_token(Token::Word, "a name");
         let dims = self.delimited("(", ")", name)?;
         let symbols = if self.at("[") { self.delimited("[", "]", name)? } else { Vec::new() };
-        let mut inputs = Inputs { dims, symbols, operators: 0 };
+        let mut inputs = Inputs { dims, symbols, ..Inputs::default() };
         self.expect(if is_set { ":" } else { "->" })?;
         let mut equalities = Vec::new();
         let results = self.delimited("(", ")", |parser| {
@@ -49,6 +52,31 @@ impl<'s> Parser<'s> {
             AttrKind::AffineSet(AffineSet { map, equalities })
         } else {
             AttrKind::AffineMap(map)
+        }))
+    }
+
+    /// `%i + 1, symbol(%n)` up to a `]`: a map, and its operands in the order of their first use.
+    pub fn affine_subscripts(&mut self) -> Parsed<(AffineMap, Vec<Operand>)> {
+        let mut inputs = Inputs { values: Some(Default::default()), ..Inputs::default() };
+        let mut results = Vec::new();
+        while if results.is_empty() { !self.at("]") } else { self.eat(",") } {
+            results.push(self.affine_sum(&mut inputs)?);
+        }
+        let map = AffineMap { dims: inputs.dims.len(), symbols: inputs.symbols.len(), results };
+        Ok((map, inputs.values.unwrap_or_default().concat()))
+    }
+
+    /// The position of the next value among `names`, which it joins at its first use.
+    fn affine_value(
+        &mut self,
+        names: &mut Vec<&'s str>,
+        values: &mut Vec<Operand>,
+    ) -> Parsed<usize> {
+        let (name, operand) = (self.spelling(), self.operand()?);
+        Ok(names.iter().position(|known| *known == name).unwrap_or_else(|| {
+            names.push(name);
+            values.push(operand);
+            names.len() - 1
         }))
     }
 
@@ -99,6 +127,14 @@ impl<'s> Parser<'s> {
                 self.take();
                 let sum = self.nested(|parser| parser.affine_sum(inputs))?;
                 self.expect(")").map(|()| sum)
+            }
+            _ if let Some([dims, symbols]) = &mut inputs.values => {
+                if !self.eat("symbol") {
+                    return self.affine_value(&mut inputs.dims, dims).map(AffineExpr::Dim);
+                }
+                self.expect("(")?;
+                let position = self.affine_value(&mut inputs.symbols, symbols)?;
+                self.expect(")").map(|()| AffineExpr::Symbol(position))
             }
             _ => {
                 let position = |names: &[&str]| names.iter().position(|name| self.at(name));

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::{Draft, Parsed, Parser, Token};
 use crate::text::with_stack;
-use crate::{Block, Loc, Region, Trait, Type, TypeKind};
+use crate::{Arity, Block, Loc, Region, Trait, Type, TypeKind};
 
 /// An entry block's argument that custom syntax names ahead of the region.
 #[derive(Clone)]
@@ -69,7 +69,8 @@ impl Parser<'_> {
         {
             let info = self.module.info(terminator);
             let op = self.module.alloc_op(info, info.defaults, &[]);
-            for _ in info.spec.iter().flat_map(|spec| &spec.regions) {
+            let regions = info.spec.iter().flat_map(|spec| &spec.regions);
+            for _ in regions.filter(|region| region.arity != Arity::Variadic) {
                 let inner = self.module.alloc_region();
                 self.module.adopt_region(op, inner);
                 self.new_block(inner);

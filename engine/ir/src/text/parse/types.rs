@@ -238,6 +238,9 @@ impl Parser<'_> {
                 params = self.params(spaced)?;
             }
         }
+        if let Some((shape, _)) = &shaped {
+            crate::dialects::drop_implied_alloc_shape(name, shape, &mut params);
+        }
         let spec = self.module.registry().ty(&name).filter(|_| shaped.is_none());
         let params = self.canonical(name, spec, params, start)?;
         Ok(Type::new(TypeKind::Dialect { name, shaped, params }))
