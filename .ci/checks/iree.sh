@@ -3,4 +3,6 @@
 set -euo pipefail
 
 "$PY39" tests/oracles/iree/round_trip.py "$@"
+
+[ -d "$SHARED" ] || exit 77
 "$PY39" tests/oracles/iree/packs.py "$@"

@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Layouts and costs against Triton's recorded rows, and against new ones. `--all` draws many more.
 set -euo pipefail
+[ -d "$SHARED" ] || exit 77
 
 if [[ ${1:-} == --all ]]; then rows=100 every=1; else rows=8 every=6; fi
 oracles=tests/oracles/layouts

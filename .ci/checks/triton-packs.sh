@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # The Triton packs against Triton. `--all` runs `equiv` on every output, and scores every folder.
 set -euo pipefail
+[ -d "$SHARED" ] || exit 77
 
 "$PY39" tests/oracles/triton/packs.py 3.9 "$@"
 "$PY36" tests/oracles/triton/packs.py 3.6 "$@"

@@ -58,9 +58,16 @@ class Verdict:
         return self.report
 
 
-def cost(ir: str, rules: Rules = (), *, options: Options | None = None, target: str | None = None) -> Cost:
+def cost(
+    ir: str,
+    rules: Rules = (),
+    *,
+    options: Options | None = None,
+    target: str | None = None,
+    triton_version: str | None = None,
+) -> Cost:
     """Prices the MLIR text of one module, before and after any `rules`."""
-    flags = rule_flags(rules, options or {}) + _flags(target=target)
+    flags = rule_flags(rules, options or {}) + _flags(target=target, triton_version=triton_version)
     kernels = json.loads(run("cost", "--json", *flags, text=ir))["kernels"]
     if len(kernels) != 1:
         raise RewarpError(f"`cost` prices one module, and this text has {len(kernels)}")
@@ -96,7 +103,7 @@ def verify(
 
 
 def _flags(**values: object) -> list[str]:
-    return [f"--{name}={value}" for name, value in values.items() if value is not None]
+    return [f"--{name.replace('_', '-')}={value}" for name, value in values.items() if value is not None]
 
 
 def _verdict(arguments: Sequence[str], text: str, *, success: Outcome, finding: Outcome) -> Verdict:

@@ -60,6 +60,7 @@ fn environment<'a>(registry: &Registry, includes: &'a dyn Includes) -> Environme
     Environment { builtins, registry, includes, extensions: &[], thorough: false }
 }
 
+/// No rules, and the built-in declarations.
 impl Default for Rules {
     fn default() -> Rules {
         Rules {

@@ -28,7 +28,7 @@ module {
       affine.store %1, %arg1[0, %arg3 * 3] : memref<?x?xf32>
     } {my.note}
     scf.parallel (%arg3) = (%arg0) to (%arg0) step (%arg0) {
-      scf.reduce 
+      scf.reduce
     }
     return
   }
@@ -57,8 +57,8 @@ module {
     ^bb1:  // pred: ^bb0
       pcf.write_slice %1 into %ref[%id] [4] [1] : vector<4xf32> into !pcf.sref<8xf32, #pcf.sequential>
       pcf.return
-    } 
-    pcf.loop scope(#pcf.sequential) count(%arg1, %arg1) 
+    }
+    pcf.loop scope(#pcf.sequential) count(%arg1, %arg1)
       execute[%id: index, %id_0: index] {
       pcf.return
     } {my.note}

@@ -72,8 +72,7 @@ fn diagnostics_have_a_severity_and_a_place() {
     assert_eq!(diagnostic.severity(), Severity::Error);
     assert!(diagnostic.notes()[0].contains("arith.addi"));
 
-    let text =
-        "Pattern => replace op<arith.addi>(a: Value, b: Value) with a where a == b else \"kept\";";
+    let text = "Pattern { let r = op<arith.addi>(a: Value, b: Value); where a == b else \"kept\"; replace r with a; }";
     let rules = Rules::from_text("r.rw", text).unwrap();
     let rewritten = rules.apply("k.mlir", &ADD.replace("addi %x, %x", "muli %x, %x")).unwrap();
     let remark = &rewritten.diagnostics()[0];

@@ -32,15 +32,16 @@ pub fn by_line(kernel: &Kernel) -> String {
 
 /// A row for each kernel, the costliest first; with rules, for those that change, the greatest gain first.
 pub fn by_kernel(kernels: &[Kernel], failed: usize) -> String {
-    let all: f64 = kernels.iter().map(|kernel| kernel.before.total.ns).sum();
+    // The stages of a dump are one kernel: they have no shares, and keep the order of their passes.
+    let is_dump = kernels.iter().any(|kernel| kernel.is_dumped);
+    let all = if is_dump { 0.0 } else { kernels.iter().map(|kernel| kernel.before.total.ns).sum() };
     let rank = |kernel: &Kernel| match &kernel.after {
         Some(after) => after.total.ns / kernel.before.total.ns,
         None => -kernel.before.total.ns,
     };
     let mut listed =
         Vec::from_iter(kernels.iter().filter(|kernel| kernel.verdict() != Some("same")));
-    // A dump's stages are read in the order of its passes.
-    if !kernels.iter().any(|kernel| kernel.is_dumped) {
+    if !is_dump {
         listed.sort_by(|a, b| a.verdict().cmp(&b.verdict()).then(rank(a).total_cmp(&rank(b))));
     }
     let rows = listed.iter().map(|kernel| {

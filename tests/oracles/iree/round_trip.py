@@ -73,7 +73,7 @@ def main() -> int:
     if "--all" in sys.argv:
         programs = [*CORPUS.glob("dispatch/programs/*.mlir"), *Path("tests/structured/programs").glob("*.mlir")]
         sets["dumps after each pass"] = from_compiler(programs)
-    passed = [check(what, modules) for what, modules in sets.items()]
+    passed = [check(what, modules) for what, modules in sets.items() if modules or SHARED.is_dir()]
     return int(not all(passed))
 
 

@@ -14,6 +14,8 @@ from pathlib import Path
 SHARED, REWARP = Path(os.environ["SHARED"]), os.environ["REWARP"]
 PACKS = ("triton/fold", "triton/hoist-ext", "triton/layouts")
 UNDECIDED = 3
+# Of the outputs that `equiv` runs on. Past this, "no difference" would say little.
+MAX_UNDECIDED_SHARE = 0.1
 
 
 def inputs(version: str) -> list[list[Path]]:
@@ -26,7 +28,7 @@ def inputs(version: str) -> list[list[Path]]:
 def main() -> int:
     version, everything = sys.argv[1], "--all" in sys.argv
     oracle = SHARED / "tools" / ("xpu_oracle.py" if version == "intel" else "triton_oracle.py")
-    faults = 0
+    faults = all_checked = all_undecided = 0
     for pack in PACKS:
         changed = checked = undecided = 0
         for files in inputs(version):
@@ -48,6 +50,10 @@ def main() -> int:
                         print(f"{pack} changes what {old} computes:\n{done.stdout}{done.stderr}")
         print(f"{version} {pack}: changes {changed} files; equiv ran on {checked}, {undecided} undecided")
         faults += version == "3.9" and changed == 0
+        all_checked, all_undecided = all_checked + checked, all_undecided + undecided
+    if all_checked == 0 or all_undecided > MAX_UNDECIDED_SHARE * all_checked:
+        faults += 1
+        print(f"{version}: only {all_checked - all_undecided} of {all_checked} outputs were shown to be the same")
     return int(faults > 0)
 
 

@@ -5,7 +5,7 @@ use super::{Check, Native, entry_arguments, shapes, yielded};
 use crate::text::parse::{Draft, Operand, Parsed, Parser, Token};
 use crate::text::print::{Elide, Place, Printer};
 use crate::verify::{Checked, require};
-use crate::{AffineExpr, AffineMap, Attr, Module, Op, Type, Value};
+use crate::{AffineExpr, AffineMap, Attr, Module, Op, Symbol, Type, Value};
 
 pub(super) const NATIVES: &[Native] = &[
     Native { name: "affine_map", parse, print },
@@ -98,6 +98,17 @@ fn print(printer: &mut Printer<'_>, op: Op) -> Option<()> {
     print_application(printer, module.attr(op, "map")?, module.operands(op))?;
     printer.attr_dict(op, " ", |name| name == "map");
     Some(())
+}
+
+/// Which maps an op of this name writes as a number, a value or subscripts. They need no alias.
+pub(crate) fn spelled_out_maps(name: Symbol) -> Option<fn(&AffineMap) -> bool> {
+    match name.as_str() {
+        "affine.load" | "affine.store" => Some(|_| true),
+        "affine.for" => {
+            Some(|map| matches!(map.results[..], [AffineExpr::Constant(_) | AffineExpr::Symbol(0)]))
+        }
+        _ => None,
+    }
 }
 
 /// For each bound of a loop: the word before it, how a map's results combine, and the map's attribute.

@@ -19,6 +19,7 @@ mod ttg;
 mod util;
 mod vector;
 
+pub(crate) use affine::spelled_out_maps;
 pub(crate) use builtin::{full_name, printed_name, short_name};
 pub(crate) use linalg::Body;
 pub use linalg::Formula;

@@ -3,6 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Place, Printer, Writer};
+use crate::dialects;
 use crate::text::AliasValue;
 use crate::{Attr, AttrKind, Module, Type, TypeKind};
 
@@ -22,6 +23,12 @@ impl Reached {
             if module.has_implied_maps(op) {
                 let written =
                     module.attrs(op).iter().filter(|entry| !entry.0.ends_with("indexing_maps"));
+                written.for_each(|entry| reached.attr(entry.1));
+            } else if let Some(is_spelled_out) = dialects::spelled_out_maps(module.name(op)) {
+                let written = module
+                    .attrs(op)
+                    .iter()
+                    .filter(|entry| !entry.1.as_affine_map().is_some_and(is_spelled_out));
                 written.for_each(|entry| reached.attr(entry.1));
             } else {
                 reached.attr(module.attr_dictionary(op));

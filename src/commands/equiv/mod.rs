@@ -1,5 +1,8 @@
 //! `rewarp equiv`.
 
+mod history;
+mod passes;
+
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
@@ -15,9 +18,14 @@ use crate::{Error, Rules};
 #[derive(clap::Args)]
 pub(super) struct Args {
     /// The original: a file, - for standard input, or a folder
-    a: PathBuf,
+    #[arg(required_unless_present = "passes")]
+    a: Option<PathBuf>,
     /// What was made of it; it may be more defined than A, never less
-    b: PathBuf,
+    #[arg(required_unless_present = "passes")]
+    b: Option<PathBuf>,
+    /// In place of A and B, checks each pass of a compiler's dump, as MLIR_ENABLE_DUMP=1 writes one
+    #[arg(long, value_name = "DUMP", conflicts_with = "a")]
+    passes: Option<PathBuf>,
     #[command(flatten)]
     input: InputArgs,
     /// Chooses other inputs
@@ -31,23 +39,35 @@ pub(super) struct Args {
     rules: Vec<String>,
 }
 
+impl Args {
+    fn options(&self) -> Options {
+        Options::default().seed(self.seed).aliasing(!self.no_alias)
+    }
+}
+
 pub(super) fn run(args: &Args) -> Outcome {
-    if [&args.a, &args.b].iter().all(|path| *path == Path::new(STANDARD)) {
-        return Err(Error::new("only one of the two files can be standard input"));
-    }
     let rules = Rules::load(&args.rules)?;
-    if !args.a.is_dir() || !args.b.is_dir() {
-        return compare_files(args, &rules, [&args.a, &args.b]);
+    match (&args.a, &args.b, &args.passes) {
+        (_, _, Some(dump)) => passes::run(dump, &rules, args.options()),
+        (Some(a), Some(b), _) if a.is_dir() && b.is_dir() => compare_folders(args, &rules, [a, b]),
+        (Some(a), Some(b), _) if a != b || a != Path::new(STANDARD) => {
+            compare_files(args, &rules, [a, b])
+        }
+        _ => Err(Error::new("only one of the two files can be standard input")),
     }
+}
+
+/// Compares the files that have the same path below each folder.
+fn compare_folders(args: &Args, rules: &Rules, folders: [&PathBuf; 2]) -> Outcome {
     let mut names = BTreeSet::new();
-    for folder in [&args.a, &args.b] {
+    for folder in folders {
         let paths = files::ir_files(std::slice::from_ref(folder))?;
         names.extend(
             paths.iter().filter_map(|path| Some(path.strip_prefix(folder).ok()?.to_owned())),
         );
     }
     let statuses = names.iter().map(|name| {
-        compare_files(args, &rules, [&args.a.join(name), &args.b.join(name)])
+        compare_files(args, rules, [&folders[0].join(name), &folders[1].join(name)])
             .unwrap_or_else(|error| super::report(&error))
     });
     Ok(statuses.max().unwrap_or_default())
@@ -58,7 +78,6 @@ fn compare_files(args: &Args, rules: &Rules, paths: [&Path; 2]) -> Outcome {
     let sources = [files::read(paths[0])?, files::read(paths[1])?];
     let [mut a, mut b] =
         sources.each_ref().map(|source| Input::new(source, rules, args.input.split_input_file));
-    let options = Options::default().seed(args.seed).aliasing(!args.no_alias);
     let (mut status, mut previous) = (Status::Success, None);
     for pairs in 0.. {
         let (before, after) = match (next_stage(&mut a), next_stage(&mut b)) {
@@ -86,10 +105,10 @@ fn compare_files(args: &Args, rules: &Rules, paths: [&Path; 2]) -> Outcome {
             // Most passes of a dump change nothing.
             (Content::Module(before), Content::Module(after)) => match previous.take() {
                 Some((compared, verdict)) if compared == texts => verdict,
-                _ => compare(&before, &after, targets::layouts(), &options),
+                _ => compare(&before, &after, targets::layouts(), &args.options()),
             },
         };
-        let is_one_of_many = a.is_split || args.a.is_dir();
+        let is_one_of_many = a.is_split || args.a.as_deref().is_some_and(Path::is_dir);
         let name = if is_one_of_many { before.0.name + ": " } else { String::new() };
         files::print(&format!("{name}{verdict}\n"))?;
         status = status.max(status_of(&verdict));
