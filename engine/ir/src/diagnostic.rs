@@ -18,20 +18,20 @@ struct Text {
     line_feeds: OnceLock<Vec<usize>>,
 }
 
-/// The sources of one message, as ariadne asks for them.
+/// The sources of one message, as ariadne asks for them: each excerpt's by the index of its first label.
+/// Were they to go by name, every excerpt of the first label's file would be headed with that label's line.
 struct Excerpts<'a>(&'a [Label]);
 
-impl ariadne::Cache<String> for Excerpts<'_> {
+impl ariadne::Cache<usize> for Excerpts<'_> {
     type Storage = String;
 
-    fn fetch(&mut self, name: &String) -> Result<&ariadne::Source, impl fmt::Debug> {
-        let text = self.0.iter().map(|label| &label.source.0).find(|text| text.name == *name);
-        text.map(|text| text.lines.get_or_init(|| text.text.clone().into()))
-            .ok_or("no label is in this source")
+    fn fetch(&mut self, &first: &usize) -> Result<&ariadne::Source, impl fmt::Debug> {
+        let text = &self.0[first].source.0;
+        Ok::<_, ()>(text.lines.get_or_init(|| text.text.clone().into()))
     }
 
-    fn display<'a>(&self, name: &'a String) -> Option<impl fmt::Display + 'a> {
-        Some(name)
+    fn display<'a>(&self, &first: &'a usize) -> Option<impl fmt::Display + 'a> {
+        Some(self.0[first].source.name().to_owned())
     }
 }
 
@@ -195,19 +195,22 @@ impl Diagnostic {
         let mut text = String::new();
         let mut notes = &self.notes[..];
         if !self.labels.is_empty() && self.labels.iter().all(Label::is_fit_to_show) {
-            let place = |label: &Label| (label.source.name().to_owned(), label.span.clone());
             let config = Config::new()
                 .with_color(color)
                 .with_index_type(IndexType::Byte)
                 .with_char_set(CharSet::Unicode);
-            let mut report = Report::build(kind, place(&self.labels[0]))
+            let mut report = Report::build(kind, (0, self.labels[0].span.clone()))
                 .with_config(config)
                 .with_message(&self.message);
+            let mut excerpt = 0;
             for (order, label) in self.labels.iter().enumerate() {
+                if order > 0 && !label.continues(&self.labels[order - 1]) {
+                    excerpt = order;
+                }
                 let message = if label.message.is_empty() { "here" } else { &label.message };
                 let hue = if order == 0 { hue } else { Color::Blue };
                 report.add_label(
-                    ariadne::Label::new(place(label))
+                    ariadne::Label::new((excerpt, label.span.clone()))
                         .with_message(message)
                         .with_color(hue)
                         .with_order(order as i32),
@@ -239,6 +242,13 @@ impl Diagnostic {
 }
 
 impl Label {
+    /// An excerpt runs down one source.
+    fn continues(&self, previous: &Label) -> bool {
+        let between = self.source.text().get(self.span.start..previous.span.start);
+        self.source.name() == previous.source.name()
+            && !between.is_some_and(|text| text.contains('\n'))
+    }
+
     /// An excerpt of an empty file shows nothing, and one of a huge line floods the terminal.
     fn is_fit_to_show(&self) -> bool {
         const LONGEST_LINE: usize = 4000;
