@@ -36,14 +36,16 @@ pub fn named(name: &str) -> Result<&'static dyn Target, Diagnostic> {
     })
 }
 
-/// The target called `requested`, which must fit the module, or else the one that the module names, if it is known.
+/// The target called `requested`, which must fit the module, or else the one that the module names, if it is known
+/// and has warps of the module's size.
 pub fn select(
     module: &Module,
     requested: Option<&str>,
 ) -> Result<Option<&'static dyn Target>, Diagnostic> {
     let Some(name) = requested else {
         let stated = stated(module, "ttg.target").and_then(|(_, name)| name.as_str());
-        return Ok(stated.and_then(|name| all().find(|target| target.stands_for(name))));
+        let target = stated.and_then(|name| all().find(|target| target.stands_for(name)));
+        return Ok(target.filter(|&target| foreign_warps(module, target).is_none()));
     };
     let target = named(name)?;
     let refuse = |op, why: String| {
@@ -53,10 +55,7 @@ pub fn select(
             "here",
         )
     };
-    if let Some((op, lanes)) = stated(module, "ttg.threads-per-warp")
-        && let Some(lanes) = lanes.as_int()
-        && !target.hardware().warp_sizes.iter().any(|&size| i64::from(size) == lanes)
-    {
+    if let Some((op, lanes)) = foreign_warps(module, target) {
         return Err(refuse(op, format!("{name} has no warps of {lanes} threads")));
     }
     for op in module.walk(module.root()) {
@@ -68,6 +67,14 @@ pub fn select(
         }
     }
     Ok(Some(target))
+}
+
+/// Where the module states a size of warps that the target lacks, and that size.
+fn foreign_warps(module: &Module, target: &dyn Target) -> Option<(Op, i64)> {
+    let (op, lanes) = stated(module, "ttg.threads-per-warp")?;
+    let lanes = lanes.as_int()?;
+    let sizes = target.hardware().warp_sizes;
+    sizes.iter().all(|&size| i64::from(size) != lanes).then_some((op, lanes))
 }
 
 /// The first target that fits the module.

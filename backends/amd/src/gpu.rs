@@ -99,6 +99,50 @@ pub static NAVI31: Gpu = Gpu {
     direct_lane_bits: 5,
 };
 
+/// RDNA 3.5.
+pub static STRIX_HALO: Gpu = Gpu {
+    hardware: Hardware {
+        name: "hip:gfx1151",
+        cycle_ns: 1.0 / 2.9,
+        global_bytes_per_cycle: 4.4,
+        ..NAVI31.hardware
+    },
+    ..NAVI31
+};
+
+/// RDNA 4, whose matrix instructions split their operands between the halves of a wave.
+pub static NAVI48: Gpu = Gpu {
+    hardware: Hardware {
+        name: "hip:gfx1201",
+        cycle_ns: 1.0 / 2.97,
+        global_bytes_per_cycle: 6.7,
+        products_per_cycle: 1024.0,
+        ..NAVI31.hardware
+    },
+    matrices: (wmma::NAME, 2),
+    wide_read_phase: &[1, 2, 4],
+    ..NAVI31
+};
+
+/// Half of [`NAVI48`].
+pub static NAVI44: Gpu =
+    Gpu { hardware: Hardware { name: "hip:gfx1200", ..NAVI48.hardware }, ..NAVI48 };
+
+/// Waves of 32 with the banks of CDNA 4. Its rates are taken to be those of [`MI350`].
+pub static GFX1250: Gpu = Gpu {
+    hardware: Hardware {
+        name: "hip:gfx1250",
+        warp_sizes: &[32],
+        shared_bytes: 320 * 1024,
+        issue_cycles: 1.0,
+        ..MI350.hardware
+    },
+    matrices: (wmma::NAME, 3),
+    banks: 64,
+    wide_read_phase: MI350.wide_read_phase,
+    direct_lane_bits: 5,
+};
+
 impl Gpu {
     /// `count` moves of a register across one lane bit, or in a general pattern.
     fn cross_lanes(&self, layout: &Layout, count: u64, lane_bit: Option<usize>) -> Cost {
@@ -148,7 +192,10 @@ impl Target for Gpu {
     }
 
     fn supports(&self, encoding: &str, version: Option<i64>) -> bool {
-        encoding == self.matrices.0 && version.is_none_or(|version| version <= self.matrices.1)
+        // MFMA keeps its older instructions, where each version of WMMA has layouts of its own.
+        let (name, newest) = self.matrices;
+        let oldest = if name == mfma::NAME { 0 } else { newest };
+        encoding == name && version.is_none_or(|version| (oldest..=newest).contains(&version))
     }
 
     fn convert(&self, from: &Layout, to: &Layout, bits: u32) -> Cost {

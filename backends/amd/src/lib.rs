@@ -12,4 +12,13 @@ use rewarp_layout::{Encoding, Target};
 pub static ENCODINGS: &[&dyn Encoding] = &[&mfma::Mfma, &wmma::Wmma];
 
 /// The GPUs, the likeliest first.
-pub static TARGETS: &[&dyn Target] = &[&gpu::MI300, &gpu::MI200, &gpu::MI350, &gpu::NAVI31];
+pub static TARGETS: &[&dyn Target] = &[
+    &gpu::MI300,
+    &gpu::MI200,
+    &gpu::MI350,
+    &gpu::NAVI31,
+    &gpu::STRIX_HALO,
+    &gpu::NAVI48,
+    &gpu::NAVI44,
+    &gpu::GFX1250,
+];

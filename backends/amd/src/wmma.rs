@@ -82,22 +82,22 @@ impl Encoding for Wmma {
     }
 
     fn draw(&self, draw: &mut Draw, rank: usize, bits: u32) -> Option<Matrices> {
+        let version = (1..=3).find(|&version| draw.target.supports(NAME, Some(version)))?;
         // Triton 3.9 cannot read back what it prints for rank 3 or a single warp.
-        if !draw.target.supports(NAME, Some(1))
-            || draw.lanes != 32
-            || rank != 2
-            || draw.warps == 1
-            || bits > 16
-        {
+        if draw.lanes != 32 || rank != 2 || draw.warps == 1 || bits > 16 {
             return None;
         }
         let bases = row_major(&[1, 1], &draw.factors(draw.warps, 2));
         let warps = Attr::array(bases.iter().map(|(_, basis)| Draw::padded(basis, 2)));
-        let fields = [
-            ("version", Attr::i64(1)),
+        let mut fields = vec![
+            ("version", Attr::i64(version)),
             ("isTranspose", Attr::bool(draw.pick(&[true, false]))),
             ("ctaLayout", Attr::new(AttrKind::Dictionary(vec![(Symbol::new(Warp.name()), warps)]))),
         ];
-        Some(Matrices { result: Attr::record(NAME, &fields), widths: [Some(16); 2] })
+        if version == 3 {
+            fields.push(("instrShape", Draw::padded(&[16, 16, 32], 3)));
+        }
+        let width = if version == 1 { 16 } else { 8 };
+        Some(Matrices { result: Attr::record(NAME, &fields), widths: [Some(width); 2] })
     }
 }

@@ -1,4 +1,4 @@
-//! The A100, H100 and B200 as targets.
+//! NVIDIA's GPUs as targets.
 
 use rewarp_layout::lowering::staged;
 use rewarp_layout::{Cost, Fold, Hardware, Layout, Level, Target};
@@ -53,6 +53,59 @@ pub static B200: Gpu = Gpu {
     capability: 100,
 };
 
+/// Blackwell Ultra.
+pub static B300: Gpu =
+    Gpu { hardware: Hardware { name: "cuda:103", ..B200.hardware }, capability: 103 };
+
+/// Turing.
+pub static T4: Gpu = Gpu {
+    hardware: Hardware {
+        name: "cuda:75",
+        shared_bytes: 64 * 1024,
+        cycle_ns: 1.0 / 1.59,
+        // 32 lanes on a unit of 16.
+        issue_cycles: 2.0,
+        global_bytes_per_cycle: 5.0,
+        products_per_cycle: 512.0,
+        ..HOPPER
+    },
+    capability: 75,
+};
+
+const DESKTOP_AMPERE: Hardware = Hardware {
+    name: "cuda:86",
+    shared_bytes: 99 * 1024,
+    cycle_ns: 1.0 / 1.7,
+    global_bytes_per_cycle: 6.7,
+    products_per_cycle: 512.0,
+    ..HOPPER
+};
+
+/// Ampere in desktops and workstations.
+pub static RTX3090: Gpu = Gpu { hardware: DESKTOP_AMPERE, capability: 86 };
+
+/// Ada.
+pub static RTX4090: Gpu = Gpu {
+    hardware: Hardware {
+        name: "cuda:89",
+        cycle_ns: 1.0 / 2.52,
+        global_bytes_per_cycle: 3.1,
+        ..DESKTOP_AMPERE
+    },
+    capability: 89,
+};
+
+/// Blackwell in desktops and workstations, which has `stmatrix` but only Ampere's kind of matrix instruction.
+pub static RTX5090: Gpu = Gpu {
+    hardware: Hardware {
+        name: "cuda:120",
+        cycle_ns: 1.0 / 2.41,
+        global_bytes_per_cycle: 4.4,
+        ..DESKTOP_AMPERE
+    },
+    capability: 120,
+};
+
 impl Gpu {
     /// What a conversion asks of this GPU, before it is timed.
     pub fn work(&self, from: &Layout, to: &Layout, bits: u32) -> Work {
@@ -66,11 +119,16 @@ impl Target for Gpu {
     }
 
     fn stands_for(&self, name: &str) -> bool {
-        // Consumer GPUs from 120 on have only Ampere's kind of matrix instruction.
         let capability = name.strip_prefix("cuda:").and_then(|number| number.parse::<u32>().ok());
-        capability.is_some_and(|number| {
-            self.capability == if number >= 120 { 80 } else { number / 10 * 10 }
-        })
+        // A GPU that is not listed goes by the one with its instructions and its shared memory.
+        let listed = capability.map(|number| match number {
+            87 => 80,
+            88 => 86,
+            101 | 102 | 104..=119 => 100,
+            121..=129 => 120,
+            _ => number,
+        });
+        listed == Some(self.capability)
     }
 
     fn supports(&self, encoding: &str, version: Option<i64>) -> bool {

@@ -100,8 +100,13 @@ def matrix(rng: Random, machine: Machine, rank: int) -> str:
             return blocked(rng, machine, rank)
         tiles_of_warps = [[0, 1 << bit] for bit in range(warps[1].bit_length() - 1)]
         tiles_of_warps += [[1 << bit, 0] for bit in range(warps[0].bit_length() - 1)]
-        transposed, width = rng.choice(["true", "false"]), 16
-        parent = f"#ttg.amd_wmma<{{version = 1, isTranspose = {transposed}, ctaLayout = {{warp = {tiles_of_warps}}}}}>"
+        version = 1 if "gfx11" in machine.target else 2 if "gfx120" in machine.target else 3
+        transposed, width = rng.choice(["true", "false"]), 16 if version == 1 else 8
+        instruction = ", instrShape = [16, 16, 32]" if version == 3 else ""
+        parent = (
+            f"#ttg.amd_wmma<{{version = {version}, isTranspose = {transposed}, "
+            f"ctaLayout = {{warp = {tiles_of_warps}}}{instruction}}}>"
+        )
     elif machine.target == "cuda:90" and rank == 2 and machine.warps >= 4 and rng.random() < 0.5:
         warps, operands = factors(rng, machine.warps // 4, 2), [0]
         parent = (
