@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Builds the wheel, installs it in a fresh environment, and compiles kernels through it with each Triton.
-# `--all` also installs from the Git URL.
+# `--all` adds the Tritons between, the oldest and newest PyTorch, and installing from the Git URL.
 set -euo pipefail
 
 work=$(mktemp -d)
@@ -15,13 +15,29 @@ python3 -m venv "$work"
 "$work/bin/maturin" build --quiet --release --locked --out "$work/dist"
 "$work/bin/pip" install --quiet --no-index "$work"/dist/*.whl
 
-for python in "$PY36" "$PY39"; do
-  packages=$("$python" -c 'import sysconfig; print(sysconfig.get_path("purelib"))')
-  PYTHONPATH=$packages "$work/bin/pytest" --quiet -p no:cacheprovider
-done
+# Runs the tests with the packages of another Python.
+test_with() {
+  local packages
+  packages=$("$1" -c 'import sysconfig; print(sysconfig.get_path("purelib"))')
+  PYTHONPATH=$packages "$work/bin/pytest" --quiet -p no:cacheprovider "${@:2}"
+}
 
-# The two ways to install with no checkout. Each is a build of its own.
+test_with "$PY36"
+test_with "$PY39"
+
 if [ "${1:-}" = --all ]; then
+  test_with "$PY37"
+  test_with "$PY38"
+
+  # Each brings the Triton that it is built for.
+  for version in 2.11.0 2.16.0; do
+    environment=$(dirname "$PY39")/../../torch$version
+    python3 -m venv "$environment"
+    "$environment/bin/pip" install --quiet --no-compile "torch==$version" numpy
+    test_with "$environment/bin/python" python/tests/test_inductor.py
+  done
+
+  # The two ways to install with no checkout. Each is a build of its own.
   url=file://$PWD
   python3 -m venv "$work/pip"
   "$work/pip/bin/pip" install --quiet "git+$url"

@@ -68,6 +68,27 @@ pub struct Phase {
     pub label: String,
     pub span: Span,
     pub kind: PhaseKind,
+    /// Where a compiler that hosts the rules runs it. Commands run every phase.
+    pub places: Vec<Place>,
+}
+
+/// A point in the pipeline of a compiler that hosts the rules.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Place {
+    pub span: Span,
+    pub relation: Relation,
+    pub pass: String,
+    /// Which run of the pass, from 0, or -1 for the last. `None` stands for all.
+    pub run: Option<i8>,
+    /// The part of the pipeline that the pass is in.
+    pub stage: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub enum Relation {
+    Before,
+    Instead,
+    After,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -94,6 +115,8 @@ pub struct RuleOption {
     /// Of the option [`crate::choice::FORBID`]: the terms and questions that it may name.
     pub forbiddable: Vec<Symbol>,
     pub default: Const,
+    /// Values that a tuner should try.
+    pub tries: Vec<Const>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -12,7 +12,7 @@ from pathlib import Path
 
 StrPath = str | os.PathLike[str]
 Rules = StrPath | Iterable[StrPath]
-Options = Mapping[str, bool | int | str]
+Options = Mapping[str, bool | int | float | str]
 
 
 class RewarpError(Exception):
@@ -60,9 +60,19 @@ def rule_flags(rules: Rules, options: Options) -> list[str]:
     return [f"--rules={name}" for name in rule_names(rules)] + [f"--set={name}={values[name]}" for name in values]
 
 
-def opt(ir: str, rules: Rules = (), *, options: Options | None = None, target: str | None = None) -> str:
+def opt(
+    ir: str,
+    rules: Rules = (),
+    *,
+    options: Options | None = None,
+    target: str | None = None,
+    triton_version: str | None = None,
+) -> str:
     """Rewrites MLIR text, as `rewarp opt` does.
 
     `rules` are files or built-in packs, run in order. `options` sets their options, as `--set` does.
+    `triton_version`, such as "3.9", is the Triton that will compile the result.
     """
-    return run("opt", *rule_flags(rules, options or {}), *([f"--target={target}"] if target else []), text=ir)
+    settings = {"target": target, "triton-version": triton_version}
+    flags = [f"--{name}={value}" for name, value in settings.items() if value]
+    return run("opt", *rule_flags(rules, options or {}), *flags, text=ir)

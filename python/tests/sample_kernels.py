@@ -11,7 +11,13 @@ from triton.backends.amd.compiler import HIPBackend
 from triton.backends.compiler import GPUTarget
 from triton.runtime.jit import MockTensor
 
-TARGETS = {"cuda": GPUTarget("cuda", 90, 32), "hip": GPUTarget("hip", "gfx942", 64)}
+TARGETS = {
+    "cuda": GPUTarget("cuda", 90, 32),
+    "hip": GPUTarget("hip", "gfx942", 64),
+    "ada": GPUTarget("cuda", 89, 32),
+    "rdna4": GPUTarget("hip", "gfx1201", 32),
+    "unlisted": GPUTarget("hip", "gfx1101", 32),
+}
 
 
 @triton.jit
@@ -54,9 +60,9 @@ def compiled(kernel: Any = add, **options: int) -> Any:
     return kernel.warmup(*[MockTensor(tl.float32)] * 3, grid=(1,), **options)
 
 
-def arithmetic(**options: int) -> set[str]:
-    """Which float instructions the assembly of `add` has."""
-    asm = compiled(**options).asm
+def arithmetic(kernel: Any = None) -> set[str]:
+    """Which float instructions the assembly has, by default that of `add`."""
+    asm = (kernel or compiled()).asm
     text = asm.get("ptx") or asm["amdgcn"]
     return {name for name in ("add", "sub", "mul") if f"{name}.f32" in text or f"v_{name}_f32" in text}
 

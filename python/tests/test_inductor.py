@@ -1,69 +1,101 @@
-"""Runs torch.compile through rules, with warm caches and a pool of workers. Needs torch and a GPU."""
+"""Each place where rewarp ties into torch.compile, with PyTorch's own code around it. Needs torch, but no GPU."""
 
 from __future__ import annotations
 
+import itertools
 import os
-import subprocess
-import sys
 from pathlib import Path
 from typing import Any
 
 import pytest
-from conftest import ENDLESS, MULTIPLY, SUBTRACT, WriteRule
+from conftest import ENDLESS, MULTIPLY, SUBTRACT, WriteRule, without_gpu
 from rewarp.triton import FallbackWarning, install
 
 torch = pytest.importorskip("torch")
-pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
+pytestmark = without_gpu
 
 
-def five_plus_three() -> Any:
-    return torch.compile(lambda x, y: x + y)(*(torch.full((64,), n, device="cuda") for n in (5.0, 3.0)))[0].item()
+def test_the_hash_in_generated_kernels_follows_the_setup(rule: WriteRule) -> None:
+    from torch.utils import _triton
+
+    def backend_hash() -> str:
+        return str(_triton.triton_hash_with_backend())
+
+    stock, hashes = backend_hash(), []
+    for replacement in (MULTIPLY, SUBTRACT, MULTIPLY):
+        with install(rule(replacement)):
+            hashes.append(backend_hash())
+    assert stock != hashes[0] == hashes[2] != hashes[1] and backend_hash() == stock
 
 
-def start_workers() -> None:
-    """Until they are up, Inductor compiles in the main process."""
-    from torch._inductor.async_compile import AsyncCompile
-
-    AsyncCompile.wait_pool_ready()
-    assert AsyncCompile.use_process_pool()
+def product(x: Any) -> Any:
+    """Inductor calls a library for this and for its gradient, so it needs no compiler."""
+    return torch.compile(lambda x, y: x @ y)(x, torch.ones(4, 4))
 
 
-def test_workers_and_caches_follow_the_setup(rule: WriteRule) -> None:
-    start_workers()
-    assert five_plus_three() == 8
-    for replacement, expected in ((MULTIPLY, 15), (SUBTRACT, 2), (MULTIPLY, 15)):
-        with install(rule(replacement), strict=True):
-            assert five_plus_three() == expected
-        assert five_plus_three() == 8
+@pytest.fixture
+def counters() -> Any:
+    from torch._dynamo.utils import counters
+
+    with torch._inductor.config.patch({"cpp.vec_isa_ok": False}):
+        torch.compiler.reset()
+        counters.clear()
+        yield counters
 
 
-def test_a_workers_warning_reaches_the_program(rule: WriteRule) -> None:
-    start_workers()
-    with install(rule(ENDLESS)), pytest.warns(FallbackWarning, match="triton_poi_fused_add"):
-        assert five_plus_three() == 8
+@pytest.mark.parametrize("group, event", [("inductor", "fxgraph_cache_miss"), ("aot_autograd", "autograd_cache_miss")])
+def test_graphs_are_cached_for_each_setup(rule: WriteRule, counters: Any, group: str, event: str) -> None:
+    def misses() -> int:
+        product(torch.ones(4, 4))
+        return int(counters[group][event])
+
+    assert misses() == 1
+    for replacement, expected in ((MULTIPLY, 2), (SUBTRACT, 3), (MULTIPLY, 3)):
+        with install(rule(replacement)):
+            assert misses() == expected
+        assert misses() == expected
 
 
-def test_a_backward_graph_compiled_under_rules_is_not_kept_for_stock(rule: WriteRule) -> None:
-    def forward() -> tuple[Any, Any]:
-        x = torch.full((64,), 5.0, device="cuda", requires_grad=True)
-        return torch.compile(lambda x: (x * x).sum())(x), x
+def test_a_backward_graph_compiled_under_other_rules_is_not_kept(rule: WriteRule, counters: Any) -> None:
+    def forward() -> Any:
+        return product(torch.ones(4, 4, requires_grad=True))
 
-    loss, x = forward()
+    output = forward()
     with install(rule(MULTIPLY)):
-        assert torch.autograd.grad(loss, x)[0][0] == 25
-    assert torch.autograd.grad(*forward())[0][0] == 10
+        output.backward(torch.ones(4, 4))
+    assert counters["aot_autograd"]["autograd_cache_saved"] == 0
+    forward().backward(torch.ones(4, 4))
+    assert counters["aot_autograd"]["autograd_cache_saved"] == 1
 
 
-def test_an_unmodified_script_shares_its_caches(rule: WriteRule) -> None:
-    def run(*launcher: str | Path) -> str:
-        environment = {**os.environ, "TORCHINDUCTOR_COMPILE_THREADS": "2"}
-        return subprocess.check_output([sys.executable, *launcher, __file__], env=environment, text=True).strip()
+# Inductor's own kernels ask for a GPU as they load. This one has what a worker calls, and gives back what it saw.
+KERNEL = f"""
+import os, sys, types
+sys.path.append({str(Path(__file__).parent)!r})
+import sample_kernels
+sample_kernels.use("cuda")
+kernel = types.SimpleNamespace(precompile=dict, prepare_for_pickle=dict)
+kernel.seen = os.getpid(), sample_kernels.arithmetic()
+"""
 
-    assert run() == "8.0"
-    assert run("-m", "rewarp.triton", "--rules", rule(MULTIPLY)) == "15.0"
-    assert run() == "8.0"
 
+def test_workers_follow_the_setup_and_their_warnings_come_back(rule: WriteRule) -> None:
+    from torch._inductor import async_compile
+    from torch._inductor.async_compile import AsyncCompile, CompiledTritonKernels
 
-if __name__ == "__main__":
-    start_workers()
-    print(five_plus_three())
+    def in_worker() -> Any:
+        CompiledTritonKernels.cache_clear()
+        kernel, _ = AsyncCompile().triton("kernel", f"{KERNEL}# {next(serial)}").future.result()
+        assert kernel.seen[0] != os.getpid()
+        return kernel.seen[1]
+
+    serial = itertools.count()
+    with torch._inductor.config.patch(compile_threads=2):
+        AsyncCompile.wait_pool_ready()
+        assert in_worker() == {"add"}
+        with install(rule(MULTIPLY), strict=True):
+            assert in_worker() == {"mul"}
+        assert in_worker() == {"add"}
+        with install(rule(ENDLESS)), pytest.warns(FallbackWarning, match="left add to"):
+            assert in_worker() == {"add"}
+    async_compile.shutdown_compile_workers()

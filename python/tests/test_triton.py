@@ -2,44 +2,24 @@
 
 from __future__ import annotations
 
-import os
 import shlex
-import subprocess
-import sys
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import pytest
 import sample_kernels
 import triton
-from conftest import ENDLESS, MULTIPLY, SUBTRACT, UNKNOWN_TO_TRITON, WriteRule
+from conftest import MULTIPLY, PASS, SUBTRACT, WriteRule, both_backends, python, without_gpu
 from rewarp import RewarpError
-from rewarp.triton import FallbackWarning, install, uninstall
+from rewarp.triton import install, uninstall
 from sample_kernels import arithmetic, compiled
 
-PASS = "remove_layout_conversions"
-pytestmark = pytest.mark.filterwarnings("error::rewarp.triton.FallbackWarning")
-both_backends = pytest.mark.parametrize("backend", ["cuda", "hip"], indirect=True)
-
-
-@pytest.fixture(autouse=True)
-def backend(request: pytest.FixtureRequest) -> Iterator[str]:
-    name = getattr(request, "param", "cuda")
-    sample_kernels.use(name)
-    yield name
-    sample_kernels.add.device_caches.clear()
-    sample_kernels.product.device_caches.clear()
-
-
-def python(*arguments: str | Path, **environment: str) -> str:
-    command = [sys.executable, *arguments]
-    return subprocess.check_output(command, env={**os.environ, **environment}, text=True).strip()
+pytestmark = without_gpu
 
 
 @both_backends
 def test_layouts_replace_every_run_of_the_pass(tmp_path: Path) -> None:
-    install("triton/layouts", replace=PASS, strict=True, dump=tmp_path / "dump")
+    install("triton/layouts", strict=True, dump=tmp_path / "dump")
     kernel = compiled(sample_kernels.product)
     (folder,) = (tmp_path / "dump").glob("product-*")
     before, after = ((folder / f"1.{side}.ttgir").read_text() for side in ("before", "after"))
@@ -149,31 +129,6 @@ def test_a_hook_keeps_working(rule: WriteRule) -> None:
             assert arithmetic() == {"mul"}
         assert arithmetic() == {"add"}
     assert ["arith.mulf" in text for text in seen] == [True, False]
-
-
-@pytest.mark.parametrize("replacement, cause", [(ENDLESS, "Add"), (UNKNOWN_TO_TRITON, "Triton refuses")])
-def test_a_kernel_falls_back_with_one_warning(rule: WriteRule, replacement: str, cause: str) -> None:
-    stock = compiled().asm["ptx"]
-    install(rule(replacement), replace=PASS)
-    with pytest.warns(FallbackWarning, match=f"(?s)left add to .*{cause}") as warnings:
-        kernels = compiled(), compiled(num_warps=2)
-    assert len(warnings) == 1
-    assert kernels[0].asm["ptx"] == stock
-
-    sample_kernels.add.device_caches.clear()
-    install(rule(replacement), replace=PASS)
-    with pytest.warns(FallbackWarning, match=cause):
-        assert compiled().hash == kernels[0].hash
-
-    install(rule(replacement), replace=PASS, strict=True)
-    with pytest.raises(RewarpError, match=f"(?s)cannot rewrite add: .*{cause}"):
-        compiled()
-
-
-def test_a_pass_of_another_backend_is_not_passed_over_in_silence(rule: WriteRule) -> None:
-    install(rule(MULTIPLY), after="block_pingpong")
-    with pytest.warns(FallbackWarning, match="does not run block_pingpong"):
-        assert arithmetic() == {"add"}
 
 
 def test_mistakes_are_refused_at_install(rule: WriteRule) -> None:

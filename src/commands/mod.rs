@@ -9,6 +9,7 @@ mod files;
 mod findings;
 mod fmt;
 mod fuzz;
+mod host;
 mod huge_pages;
 mod layout;
 mod lsp;
@@ -47,6 +48,8 @@ enum Command {
     Fmt(fmt::Args),
     Lsp(lsp::Args),
     Completions(completions::Args),
+    #[command(hide = true)]
+    Host(host::Args),
 }
 
 type Outcome = Result<Status, Error>;
@@ -68,6 +71,7 @@ pub fn main() -> ExitCode {
         Command::Fmt(args) => fmt::run(&args),
         Command::Lsp(args) => lsp::run(&args),
         Command::Completions(args) => completions::run(&args),
+        Command::Host(args) => host::run(&args),
     };
     ExitCode::from(outcome.unwrap_or_else(|error| report(&error)).code())
 }

@@ -43,9 +43,6 @@ pub(super) struct Args {
     /// Stops after this many firings in each module
     #[arg(long, value_name = "N")]
     max_rewrites: Option<u64>,
-    /// Only names each rule file that is read, ending in a zero byte; for the Python package's cache keys
-    #[arg(long, hide = true)]
-    list_sources: bool,
 }
 
 struct Job {
@@ -84,11 +81,6 @@ pub(super) fn run(args: &Args) -> Outcome {
         timed: args.stats,
         ..args.rules.load()?
     });
-    if args.list_sources {
-        let sources = rules.stages.iter().flat_map(|stage| &stage.program.sources);
-        files::print(&sources.flat_map(|source| [source.name(), "\0"]).collect::<String>())?;
-        return Ok(Status::Success);
-    }
     if let [input] = &args.files[..] {
         huge_pages::expect_input(input.metadata().map_or(0, |file| file.len()));
     }

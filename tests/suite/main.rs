@@ -2,6 +2,7 @@
 
 mod costs;
 mod equiv;
+mod host;
 mod inputs;
 mod interfaces;
 mod ir_properties;
@@ -13,6 +14,7 @@ mod opt;
 mod outputs;
 mod packs;
 mod pages;
+mod shared_memory;
 mod structured;
 mod support;
 mod verify;

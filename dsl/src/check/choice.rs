@@ -55,6 +55,7 @@ impl<'a> Checker<'a> {
             Some(option) if option.forbiddable.contains(&name) => {}
             Some(option) => option.forbiddable.push(name),
             None => options.push(RuleOption {
+                tries: Vec::new(),
                 name: FORBID.to_owned(),
                 span,
                 ty: Ty::String,

@@ -160,8 +160,8 @@ impl<'a> Checker<'a> {
             ItemKind::Constant { name, ty, value } => {
                 Meaning::Value(checker.constant(name, ty.as_ref(), value))
             }
-            ItemKind::Option { name, ty, choices, default } => {
-                Meaning::Value(checker.option(name, ty.as_ref(), choices, default))
+            ItemKind::Option { name, ty, choices, default, with } => {
+                Meaning::Value(checker.option(name, ty.as_ref(), choices, default, with.as_ref()))
             }
             ItemKind::Alias {
                 name,
@@ -230,6 +230,7 @@ impl<'a> Checker<'a> {
         ty: Option<&'a ast::TypeExpr>,
         choices: &[Name],
         default: &ast::Expr,
+        with: Option<&(Name, Vec<ast::Expr>)>,
     ) -> Typed {
         let ty = ty.map_or(Ty::String, |ty| self.plain_type(ty));
         if !matches!(ty, Ty::Int | Ty::Float | Ty::Bool | Ty::String | Ty::Enum(..) | Ty::Never) {
@@ -249,6 +250,7 @@ impl<'a> Checker<'a> {
             choices,
             forbiddable: Vec::new(),
             default: Const::None,
+            tries: Vec::new(),
         };
         match literal_text(default)
             .ok_or("a default is a literal".to_owned())
@@ -256,6 +258,16 @@ impl<'a> Checker<'a> {
         {
             Ok(value) => option.default = value,
             Err(message) => _ = self.error(default.span, message),
+        }
+        if let Some((word, _)) = with.filter(|(word, _)| word.text != "tune") {
+            self.error(word.span, "an option takes only `with tune(...)`");
+        }
+        for written in with.iter().flat_map(|(_, values)| values) {
+            let text = literal_text(written).ok_or("a value to try is a literal".to_owned());
+            match text.and_then(|text| option.parse(&text)) {
+                Ok(value) => option.tries.push(value),
+                Err(message) => _ = self.error(written.span, message),
+            }
         }
         let value =
             Typed::new(ExprKind::Option(self.program.options.len()), option.ty.clone(), name.span);

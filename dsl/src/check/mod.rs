@@ -18,6 +18,7 @@ mod operators;
 mod passes;
 mod pattern;
 mod pdll;
+mod places;
 mod scope;
 mod stmt;
 mod tests_and_hints;

@@ -4,6 +4,7 @@ use rewarp_syntax::ast::{self, ItemKind, Name};
 
 use super::Checker;
 use super::items::{ItemId, Meaning};
+use super::places::is_place;
 use crate::matcher::DecisionTree;
 use crate::program::{PatternId, Phase, PhaseKind, Referent};
 use crate::ty::Ty;
@@ -61,6 +62,7 @@ impl<'a> Checker<'a> {
                 label: "greedy".to_owned(),
                 span,
                 kind: PhaseKind::Greedy(rules),
+                places: Vec::new(),
             });
         }
         passes.retain(|(id, _)| !expansion.used.contains(id));
@@ -75,14 +77,20 @@ impl<'a> Checker<'a> {
             return Vec::new();
         }
         expansion.active.push(id);
-        let phases = self.phases(phases, name, expansion);
+        let places = self.places(phases);
+        let mut phases =
+            self.phases(phases.iter().filter(|phase| !is_place(phase)), name, expansion);
         expansion.active.pop();
+        // A pass without a place leaves those that it runs in theirs.
+        if !places.is_empty() {
+            phases.iter_mut().for_each(|phase| phase.places.clone_from(&places));
+        }
         phases
     }
 
     fn phases(
         &mut self,
-        written: &'a [ast::Phase],
+        written: impl Iterator<Item = &'a ast::Phase>,
         pass: &Name,
         expansion: &mut Expansion,
     ) -> Vec<Phase> {
@@ -103,7 +111,7 @@ impl<'a> Checker<'a> {
                 },
                 (["cse"], None) if phase.more.is_empty() => PhaseKind::Cse,
                 (["repeat"], Some(nested)) => {
-                    PhaseKind::Repeat(self.phases(nested, pass, expansion))
+                    PhaseKind::Repeat(self.phases(nested.iter(), pass, expansion))
                 }
                 (["run", _], None) => {
                     for name in names {
@@ -130,6 +138,7 @@ impl<'a> Checker<'a> {
                 label: format!("{}: {}{more}", pass.text, words.join(" ")),
                 span: phase.span,
                 kind,
+                places: Vec::new(),
             });
         }
         phases

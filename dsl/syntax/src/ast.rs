@@ -62,6 +62,8 @@ pub enum ItemKind {
         ty: Option<TypeExpr>,
         choices: Vec<Name>,
         default: Expr,
+        /// `with tune(1, 2)`
+        with: Option<(Name, Vec<Expr>)>,
     },
     /// `type Name = ...;`
     Alias {

@@ -1,19 +1,21 @@
 """Runs rules inside a stock Triton, and so inside torch.compile.
 
 import rewarp.triton
-rewarp.triton.install(rules=["triton/layouts", "my.rw"], replace="remove_layout_conversions")
+rewarp.triton.install(["triton/layouts", "my.rw"])
 """
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from contextlib import AbstractContextManager, ExitStack
 
 from rewarp._command import Options, Rules, StrPath
 from rewarp.triton import _compiler, _inductor
-from rewarp.triton._compiler import FallbackWarning
+from rewarp.triton._notices import FallbackWarning, RemarkWarning
+from rewarp.triton._rules import RuleSet
 from rewarp.triton._setup import Setup
 
-__all__ = ["FallbackWarning", "install", "uninstall"]
+__all__ = ["FallbackWarning", "RemarkWarning", "install", "uninstall"]
 
 
 def install(
@@ -22,6 +24,7 @@ def install(
     replace: str | None = None,
     after: str | None = None,
     options: Options | None = None,
+    kernels: str | Iterable[str] | None = None,
     strict: bool = False,
     dump: StrPath | None = None,
 ) -> AbstractContextManager[object]:
@@ -30,19 +33,21 @@ def install(
     Used in a `with` statement, it brings back the previous state at the end of the block.
 
     Args:
-        rules: Files or built-in packs, run in order.
-        replace: A pass of Triton's `make_ttgir`. The rules run in place of each run of it.
-        after: A pass after each run of which they run. With neither, they run on the finished TTGIR.
+        rules: Files or built-in packs. Each pass in them runs where it says, or else on the finished TTGIR.
+        replace: A pass of Triton's. All the rules run in place of each run of it, whatever they say.
+        after: A pass after each run of which all the rules run, whatever they say.
         options: Values for the rules' options, as `--set` gives them.
+        kernels: Names, or patterns such as `attention_*`. Other kernels are compiled as stock.
         strict: Raise `RewarpError` for a kernel that cannot be rewritten. Otherwise it is compiled as
             Triton would, with one `FallbackWarning`.
         dump: A folder for the IR before and after each run of the rules.
 
     Raises:
-        RewarpError: The rules or their options have an error.
+        RewarpError: The rules or their options have an error, or this Triton or PyTorch is not supported.
         ValueError: There is no such pass, or both `replace` and `after` are given.
     """
-    setup = Setup(rules, replace, after, options or {}, strict, dump)
+    setup = Setup(RuleSet(rules, options or {}, replace, after), kernels, strict, dump)
+    _inductor.patch()
     block = ExitStack()
     block.callback(_switch_to, _compiler.active)
     _switch_to(setup)
@@ -57,4 +62,4 @@ def uninstall() -> None:
 def _switch_to(setup: Setup | None) -> None:
     if setup is not _compiler.active:
         _compiler.activate(setup)
-        _inductor.follow()
+        _inductor.forget_compiled_functions()

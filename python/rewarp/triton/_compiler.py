@@ -1,4 +1,4 @@
-"""Ties the active setup into Triton: its backends' TTGIR stage, and the keys of its caches.
+"""Ties the active setup into Triton: its compiler, and the keys of its caches.
 
 Triton's `add_stages_inspection_hook` is left to others. It has room for one function, the next to set it
 would switch the rules off, and Triton 3.6 leaves it out of its keys.
@@ -6,73 +6,44 @@ would switch the rules off, and Triton 3.6 leaves it out of its keys.
 
 from __future__ import annotations
 
-import difflib
+import contextlib
 import functools
-import inspect
-import itertools
-import warnings
 from collections.abc import Callable
+from contextvars import ContextVar
 from typing import Any
 
 from rewarp._command import RewarpError
-from rewarp.triton._patching import wrap
-from rewarp.triton._pipeline import Module, Pipeline, parse, pass_names
+from rewarp.triton import _notices, _stock
+from rewarp.triton._job import Fallback, Job, Metadata, Rewriting
+from rewarp.triton._notices import FallbackWarning, RemarkWarning
+from rewarp.triton._patching import divert, wrap
+from rewarp.triton._pipeline import Module
 from rewarp.triton._setup import Setup
 
 active: Setup | None = None
-_warned: set[str] = set()
-
-
-class FallbackWarning(UserWarning):
-    """A kernel could not be rewritten, and was compiled as stock Triton would."""
-
-
-def warn_once(kernel: str, cause: str) -> None:
-    if kernel not in _warned:
-        _warned.add(kernel)
-        warnings.warn(f"rewarp left {kernel} to Triton's own passes: {cause}", FallbackWarning, stacklevel=1)
-
-
-# A compile worker has no one to warn, and puts its own function here.
-on_fallback: Callable[[str, str], None] = warn_once
+_job: ContextVar[Job | None] = ContextVar("rewarp_job", default=None)
 
 
 def activate(setup: Setup | None) -> None:
     global active
-    import triton  # noqa: F401  # With REWARP_TRITON set, this calls back here.
-
-    if setup and (name := setup.replace or setup.after):
-        _require_pass(name)
-    _patch_triton()
+    if setup is not None:
+        _patch_triton(_stock.find())
     active = setup
-    _warned.clear()
-
-
-def _require_pass(name: str) -> None:
-    names = sorted(set().union(*(pass_names(inspect.unwrap(backend.make_ttgir)) for backend in _backends())))
-    if name not in names:
-        close = difflib.get_close_matches(name, names, n=1)
-        hint = f"did you mean {close[0]!r}?" if close else f"it has {', '.join(names)}"
-        raise ValueError(f"Triton's TTGIR stage has no pass {name!r}; {hint}")
-
-
-def _backends() -> list[Any]:
-    from triton.backends import backends
-
-    return [backend.compiler for backend in backends.values() if hasattr(backend.compiler, "make_ttgir")]
+    _notices.forget()
 
 
 @functools.cache
-def _patch_triton() -> None:
+def _patch_triton(stock: _stock.Stock) -> None:
     """Once, and for good: with no setup active, each wrapper does just what it wraps."""
-    from triton.compiler import CompiledKernel
     from triton.runtime import jit
 
-    wrap(CompiledKernel, "__init__", _load_kernel)
+    divert(stock.compile, _compile)
     wrap(jit, "compute_cache_key", _key_in_memory)
-    for backend in _backends():
+    for backend in stock.backends:
         wrap(backend, "hash", _key_on_disk)
-        wrap(backend, "make_ttgir", _make_ttgir)
+        wrap(backend, "add_stages", _add_stages)
+    for stage, function in stock.stages:
+        divert(function, functools.partial(_make, stage))
 
 
 def _key_in_memory(stock: Callable[..., str], *arguments: Any) -> str:
@@ -82,47 +53,63 @@ def _key_in_memory(stock: Callable[..., str], *arguments: Any) -> str:
 
 def _key_on_disk(stock: Callable[..., str], backend: Any) -> str:
     """Part of the keys of compiled kernels, of autotuning results, and of Inductor's generated source."""
-    return stock(backend) + (f"-rewarp-{active.key()}" if active else "")
+    setup = job.setup if (job := _job.get()) else active
+    return stock(backend) + (f"-rewarp-{setup.key()}" if setup else "")
 
 
-def _make_ttgir(stock: Callable[..., Module], module: Module, metadata: dict[str, Any], *arguments: Any) -> Module:
+def _compile(stock: Callable[..., Any], *arguments: Any, **keywords: Any) -> Any:
     if (setup := active) is None:
-        return stock(module, metadata, *arguments)
-    kernel, original = module.get_entry_func_name(), module.str()
-    rewrite = _dumping(setup, kernel, metadata.get("hash", ""))
-    try:
-        return Pipeline(module, rewrite, setup.replace, setup.after).run_stage(stock, metadata, *arguments)
-    except RewarpError as error:
-        cause = str(error)
-    except RuntimeError as error:
-        cause = f"a later pass of Triton's fails on the rules' output: {error}"
-    # If this fails too, the kernel is at fault, and the error is Triton's.
-    compiled = stock(parse(original, module.context), metadata, *arguments)
-    if setup.strict:
-        raise RewarpError(f"cannot rewrite {kernel}: {cause}")
-    metadata["rewarp_fallback"] = cause
-    return compiled
+        return stock(*arguments, **keywords)
 
+    def compile_as(job: Job) -> Any:
+        token = _job.set(job)
+        try:
+            return stock(*arguments, **keywords)
+        finally:
+            _job.reset(token)
 
-def _load_kernel(stock: Callable[..., None], kernel: Any, *arguments: Any, **keywords: Any) -> None:
-    """A kernel that fell back says so also when it comes from the cache."""
-    stock(kernel, *arguments, **keywords)
+    kernel = _compile_or_fall_back(setup, compile_as)
+    # These are cached with the kernel, so that a later run hears of them too.
     if cause := getattr(kernel.metadata, "rewarp_fallback", None):
-        on_fallback(kernel.name, cause)
+        _notices.give((FallbackWarning, kernel.name, f"rewarp left {kernel.name} to Triton's own passes: {cause}"))
+    if remarks := getattr(kernel.metadata, "rewarp_remarks", None):
+        _notices.give((RemarkWarning, kernel.name, f"rewarp's rules remark on {kernel.name}:\n{remarks}"))
+    return kernel
 
 
-def _dumping(setup: Setup, kernel: str, key: str) -> Callable[[str], str]:
-    if setup.dump is None:
-        return setup.rewrite
-    # Inductor's names can be longer than a file's may be.
-    folder, runs = setup.dump / f"{kernel.encode()[:200].decode(errors='ignore')}-{key[:8]}", itertools.count(1)
+def _compile_or_fall_back(setup: Setup, compile_as: Callable[[Job], Any]) -> Any:
+    job = Rewriting(setup, lambda: compile_as(Job(None)))
+    try:
+        return compile_as(job)
+    except Exception as error:
+        # Trouble with a file says nothing of the rules, so `strict` has nothing to add to it.
+        if not job.has_interfered or (setup.strict and isinstance(error, OSError)):
+            raise
+        failure = error
+    cause = str(failure)
+    if not isinstance(failure, RewarpError):
+        cause = f"a later pass of Triton's fails on the rules' output: {type(failure).__name__}: {failure}"
+    # If stock Triton fails too, the kernel is at fault, and the error is Triton's.
+    if not setup.strict:
+        return compile_as(Fallback(setup, cause))
+    with contextlib.suppress(OSError):
+        compile_as(Job(None))
+    raise RewarpError(f"cannot rewrite {job.kernel or 'a kernel'}: {cause}") from failure
 
-    def rewrite(before: str) -> str:
-        run = next(runs)
-        folder.mkdir(parents=True, exist_ok=True)
-        (folder / f"{run}.before.ttgir").write_text(before, encoding="utf-8")
-        after = setup.rewrite(before)
-        (folder / f"{run}.after.ttgir").write_text(after, encoding="utf-8")
-        return after
 
-    return rewrite
+def _make(stage: str, stock: Callable[..., Module], *arguments: Any) -> Module:
+    return job.make(stage, stock, *arguments) if (job := _job.get()) else stock(*arguments)
+
+
+def _add_stages(stock: Callable[..., None], backend: Any, stages: dict[str, Any], *arguments: Any) -> None:
+    stock(backend, stages, *arguments)
+    # Gluon has no TTIR, and is left alone.
+    if (job := _job.get()) and "ttir" in stages:
+        for extension, stage in list(stages.items()):
+            stages[extension] = functools.partial(_run_stage, job, extension, stage)
+
+
+def _run_stage(job: Job, extension: str, stage: Callable[..., Any], source: Any, metadata: Metadata) -> Any:
+    result = stage(source, metadata)
+    job.finish_stage(extension, metadata)
+    return result

@@ -7,36 +7,83 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
-from rewarp.triton import _compiler
-from rewarp.triton._patching import when_imported, wrap
+from rewarp._command import RewarpError
+from rewarp.triton import _compiler, _notices
+from rewarp.triton._notices import FallbackWarning, Notice
+from rewarp.triton._patching import missing, release, when_imported, wrap
 from rewarp.triton._setup import Setup
 
+OLDEST = (2, 10)
+"""The first PyTorch that comes with Triton 3.6."""
 
-def follow() -> None:
-    """To be called whenever the active setup changes."""
-    patch()
+_refusals: list[str] = []
+
+
+def require_support() -> None:
+    """Of the modules that have been patched so far."""
+    if _refusals:
+        raise RewarpError(_refusals[0])
+
+
+def forget_compiled_functions() -> None:
+    """They hold on to their kernels."""
     if "torch._dynamo" in sys.modules:
-        # Functions that are already compiled hold on to their kernels.
         sys.modules["torch"].compiler.reset()
 
 
-@functools.cache
 def patch() -> None:
-    """Not to be first called while torch is half imported."""
-    when_imported("torch.utils._triton", lambda module: wrap(module, "triton_hash_with_backend", _fresh_hash))
-    when_imported("torch._inductor.codecache", lambda module: wrap(module.FxGraphHashDetails, "__init__", _graph_key))
-    when_imported("torch._functorch._aot_autograd.autograd_cache", _patch_autograd_cache)
-    when_imported("torch._inductor.async_compile", _patch_worker)
+    """Checks what is imported by now, and only then changes it. Not to be called while torch is half imported."""
+    for name in _PATCHES:
+        if name in sys.modules and (refusal := _refusal(name)):
+            raise RewarpError(refusal)
+    _watch_imports()
+
+
+@functools.cache
+def _watch_imports() -> None:
+    for name in _PATCHES:
+        when_imported(name, functools.partial(_patch_module, name))
+
+
+def _refusal(name: str) -> str | None:
+    torch = sys.modules["torch"]
+    if name == "torch" and release(torch) < OLDEST:
+        why = "rewarp needs {}.{} or later".format(*OLDEST)
+    elif absent := missing(sys.modules[name], _PATCHES[name][0]):
+        why = f"it has no {name}.{absent[0]}"
+    else:
+        return None
+    return f"PyTorch {torch.__version__} is not supported: {why}"
+
+
+def _patch_module(name: str, module: Any) -> None:
+    if (refusal := _refusal(name)) is None:
+        _PATCHES[name][1](module)
+        return
+    # With part of the patches, Inductor's caches could mix up kernels made with and without rules.
+    setup = _compiler.active
+    if setup and setup.strict:
+        raise RewarpError(refusal)
+    _compiler.activate(None)
+    _refusals.append(refusal)
+    if setup:
+        _notices.give((FallbackWarning, "torch", f"rewarp's rules are switched off. {refusal}"))
 
 
 def _key() -> str:
     return _compiler.active.key() if _compiler.active else ""
 
 
-def _fresh_hash(stock: Any) -> Any:
+def _patch_backend_hash(module: Any) -> None:
     """It is written into each kernel's source, by which the caches of kernels and of their tuning go."""
-    stock.cache_clear()
-    return stock()
+    cache_clear = module.triton_hash_with_backend.cache_clear
+
+    def fresh(stock: Callable[[], str]) -> str:
+        cache_clear()
+        return stock()
+
+    wrap(module, "triton_hash_with_backend", fresh)
+    module.triton_hash_with_backend.cache_clear = cache_clear
 
 
 def _graph_key(stock: Callable[..., None], details: Any, *arguments: Any, **keywords: Any) -> None:
@@ -63,10 +110,10 @@ def _patch_autograd_cache(module: Any) -> None:
 
 
 def _patch_worker(module: Any) -> None:
-    module._worker_compile_triton = _Job(module._worker_compile_triton)
+    module._worker_compile_triton = _WorkerCall(module._worker_compile_triton)
 
 
-class _Job:
+class _WorkerCall:
     """Replaces the function that Inductor sends to its workers, and takes the active setup along.
 
     The workers are other processes, which may be older than the setup or outlive it.
@@ -83,23 +130,39 @@ class _Job:
 
 
 def _work(setup: Setup | None, compile_kernel: Callable[..., Any], *arguments: Any) -> _Outcome:
-    fallbacks: dict[str, str] = {}
+    notices: list[Notice] = []
     _compiler.activate(setup)
-    _compiler.on_fallback = fallbacks.__setitem__
-    return _Outcome(compile_kernel(*arguments), fallbacks)
+    _notices.give = notices.append
+    return _Outcome(compile_kernel(*arguments), notices)
 
 
 class _Outcome:
     """Arrives as the worker's plain result, and gives its warnings on arrival: a worker's output is discarded."""
 
-    def __init__(self, result: Any, fallbacks: dict[str, str]) -> None:
-        self._parts = result, fallbacks
+    def __init__(self, result: Any, notices: list[Notice]) -> None:
+        self._parts = result, notices
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _arrive, self._parts
 
 
-def _arrive(result: Any, fallbacks: dict[str, str]) -> Any:
-    for kernel, cause in fallbacks.items():
-        _compiler.warn_once(kernel, cause)
+def _arrive(result: Any, notices: list[Notice]) -> Any:
+    for notice in notices:
+        _notices.warn_once(notice)
     return result
+
+
+# For each module, what it must have, and what is done to it.
+_PATCHES: dict[str, tuple[list[str], Callable[[Any], None]]] = {
+    "torch": (["compiler.reset"], lambda _: None),
+    "torch.utils._triton": (["triton_hash_with_backend.cache_clear"], _patch_backend_hash),
+    "torch._inductor.codecache": (
+        ["FxGraphHashDetails"],
+        lambda module: wrap(module.FxGraphHashDetails, "__init__", _graph_key),
+    ),
+    "torch._functorch._aot_autograd.autograd_cache": (
+        ["autograd_cache_key", "AOTAutogradCache.save"],
+        _patch_autograd_cache,
+    ),
+    "torch._inductor.async_compile": (["_worker_compile_triton"], _patch_worker),
+}

@@ -11,7 +11,8 @@ import sys
 from rewarp._command import RewarpError, rule_flags
 from rewarp.triton import _compiler, _inductor
 from rewarp.triton._patching import when_imported
-from rewarp.triton._setup import Setup, absolute
+from rewarp.triton._rules import RuleSet, absolute
+from rewarp.triton._setup import Setup
 
 VARIABLE = "REWARP_TRITON"
 
@@ -27,9 +28,10 @@ def _parser(program: str) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(program, description="Runs a Python program with rules inside its Triton.")
     parser.add_argument("--rules", action="append", required=True, help="a file or a built-in pack; may repeat")
     place = parser.add_mutually_exclusive_group()
-    place.add_argument("--replace", metavar="PASS", help="run the rules in place of each run of this pass")
-    place.add_argument("--after", metavar="PASS", help="run them after it (with neither: on the finished TTGIR)")
+    place.add_argument("--replace", metavar="PASS", help="run all rules in place of each run of this pass")
+    place.add_argument("--after", metavar="PASS", help="run them after it (with neither: where they say)")
     parser.add_argument("--set", action="append", default=[], type=_assignment, metavar="NAME=VALUE")
+    parser.add_argument("--kernel", action="append", metavar="PATTERN", help="leave other kernels alone; may repeat")
     parser.add_argument("--strict", action="store_true", help="fail on a kernel that cannot be rewritten")
     parser.add_argument("--dump", type=os.path.abspath, metavar="DIR", help="save the IR before and after the rules")
     return parser
@@ -40,7 +42,9 @@ def _install_with_triton(parser: argparse.ArgumentParser, args: argparse.Namespa
 
     def now(_: object) -> None:
         try:
-            _compiler.activate(Setup(args.rules, args.replace, args.after, dict(args.set), args.strict, args.dump))
+            _inductor.require_support()
+            rules = RuleSet(args.rules, dict(args.set), args.replace, args.after)
+            _compiler.activate(Setup(rules, args.kernel, args.strict, args.dump))
         except (RewarpError, ValueError, OSError) as error:
             parser.exit(2, f"{parser.prog}: {error}\n")
 
@@ -68,7 +72,7 @@ def main() -> None:
     _install_with_triton(parser, args)
 
     # For the processes that the program starts.
-    flags = rule_flags(args.rules, dict(args.set))
+    flags = rule_flags(args.rules, dict(args.set)) + [f"--kernel={pattern}" for pattern in args.kernel or ()]
     flags += [f"--{flag}={value}" for flag in ("replace", "after", "dump") if (value := getattr(args, flag))]
     os.environ[VARIABLE] = shlex.join(flags + ["--strict"] * args.strict)
 

@@ -1,24 +1,22 @@
-"""Runs Triton's own `make_ttgir`, but with a say between its passes.
+"""Runs Triton's own `make_ttir` or `make_ttgir`, but with a say between its passes.
 
-That function adds its passes to a pass manager and runs them in one go. Here its code runs against
+Such a function adds its passes to a pass manager and runs them in one go. Here its code runs against
 stand-ins for Triton's bindings, so its choice of passes and their arguments are never copied.
 """
 
 from __future__ import annotations
 
 import tempfile
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from types import FunctionType, ModuleType
 from typing import Any, NamedTuple
 
-from rewarp._command import RewarpError
+from rewarp.triton._places import AFTER, BEFORE, INSTEAD, Place
 
 Module = Any  # Triton's bindings carry no types.
-
-
-def pass_names(make_ttgir: Callable[..., Module]) -> set[str]:
-    return {name.removeprefix("add_") for name in make_ttgir.__code__.co_names if name.startswith("add_")}
+RunRules = Callable[[Module, Sequence[Place]], Module]
 
 
 def parse(text: str, context: Any) -> Module:
@@ -33,51 +31,58 @@ def parse(text: str, context: Any) -> Module:
 
 
 class Pipeline:
-    """One kernel's way through `make_ttgir`. To that function, it stands for the module."""
+    """One kernel's way through a stage. To the stage's function, it stands for the module."""
 
-    def __init__(self, module: Module, rewrite: Callable[[str], str], replace: str | None, after: str | None) -> None:
-        self._module, self._rewrite, self._replace, self._stop = module, rewrite, replace, replace or after
-        self._rewrites = 0
+    def __init__(self, module: Module, places: Sequence[Place], run_rules: RunRules) -> None:
+        self._module, self._places, self._run_rules = module, places, run_rules
+        self.context = module.context
+        # Passes wait until the module is looked at, so that it is known which run of one is the last.
+        self._waiting: list[tuple[list[_Pass], tuple[Any, ...]]] = []
+        self._runs_in_all: Counter[str] = Counter()
+        self._runs_done: Counter[str] = Counter()
 
     def __getattr__(self, name: str) -> Any:
-        return getattr(self._module, name)
+        return getattr(self.current_module(), name)
 
-    def run_stage(self, make_ttgir: Callable[..., Module], *arguments: Any) -> Module:
-        scope = {name: _Bindings.around(value) for name, value in make_ttgir.__globals__.items()}
-        FunctionType(make_ttgir.__code__, scope, None, make_ttgir.__defaults__)(self, *arguments)
-        if self._stop is None:
-            self._run_rules()
-        if self._rewrites == 0:
-            raise RewarpError(f"Triton does not run {self._stop} for this target and these options")
+    def run_stage(self, make: Callable[..., Module], *arguments: Any) -> Module:
+        scope = {name: _Bindings.around(value) for name, value in make.__globals__.items()}
+        FunctionType(make.__code__, scope, None, make.__defaults__)(self, *arguments)
+        return self.current_module()
+
+    def queue_passes(self, passes: list[_Pass], arguments: tuple[Any, ...]) -> None:
+        self._waiting.append((passes, arguments))
+        self._runs_in_all.update(step.name for step in passes)
+
+    def current_module(self) -> Module:
+        while self._waiting:
+            self._run_passes(*self._waiting.pop(0))
         return self._module
 
-    def run_passes(self, passes: list[_Pass], *arguments: Any) -> None:
+    def _run_passes(self, passes: list[_Pass], arguments: tuple[Any, ...]) -> None:
         pending: list[_Pass] = []
         for step in passes:
-            if step.name != self._replace:
-                pending.append(step)
-            if step.name == self._stop:
-                self._run_stock(pending, *arguments)
-                pending.clear()
-                self._run_rules()
-        self._run_stock(pending, *arguments)
+            run = self._runs_done[step.name]
+            self._runs_done[step.name] += 1
+            runs = (None, run, run - self._runs_in_all[step.name])
+            here = [place for place in self._places if place.name == step.name and place.run in runs]
+            for relation in (BEFORE, INSTEAD, AFTER):
+                if places := [place for place in here if place.relation == relation]:
+                    self._run_stock(pending, arguments)
+                    pending.clear()
+                    self._module = self._run_rules(self._module, places)
+                elif relation == INSTEAD:
+                    pending.append(step)
+        self._run_stock(pending, arguments)
 
-    def _run_stock(self, passes: list[_Pass], *arguments: Any) -> None:
+    def _run_stock(self, passes: list[_Pass], arguments: tuple[Any, ...]) -> None:
         from triton._C.libtriton import ir
 
-        manager = ir.pass_manager(self._module.context)
-        manager.enable_debug()
-        for step in passes:
-            step.add(manager, *step.arguments, **step.keywords)
-        manager.run(self._module, *arguments)
-
-    def _run_rules(self) -> None:
-        text = self._rewrite(self._module.str())
-        self._rewrites += 1
-        try:
-            self._module = parse(text, self._module.context)
-        except RuntimeError as error:
-            raise RewarpError("Triton refuses the rules' output, and has printed why") from error
+        if passes:
+            manager = ir.pass_manager(self.context)
+            manager.enable_debug()
+            for step in passes:
+                step.add(manager, *step.arguments, **step.keywords)
+            manager.run(self._module, *arguments)
 
 
 class _Pass(NamedTuple):
@@ -95,7 +100,7 @@ class _PassList:
         self.enable_debug = manager.enable_debug
 
     def run(self, pipeline: Pipeline, *arguments: Any) -> None:
-        pipeline.run_passes(self.passes, *arguments)
+        pipeline.queue_passes(list(self.passes), arguments)
 
 
 class _Bindings:
@@ -118,6 +123,6 @@ class _Bindings:
         def call(*arguments: Any, **keywords: Any) -> Any:
             if arguments and isinstance(arguments[0], _PassList):
                 return arguments[0].passes.append(_Pass(name.removeprefix("add_"), real, arguments[1:], keywords))
-            return real(*(a._module if isinstance(a, Pipeline) else a for a in arguments), **keywords)
+            return real(*(a.current_module() if isinstance(a, Pipeline) else a for a in arguments), **keywords)
 
         return call

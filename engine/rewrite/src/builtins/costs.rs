@@ -1,6 +1,6 @@
 //! What work costs on the target. Each query gives `none` for a type without a layout.
 
-use rewarp_ir::Type;
+use rewarp_ir::{Symbol, Type};
 use rewarp_layout::lowering::Addresses;
 use rewarp_layout::{Cost, Fold, Layout, Level, Target, stored_bits};
 
@@ -13,6 +13,9 @@ builtins! {
     Function "target_name() -> String?" |m| m.target.map(|target| target.hardware().name);
     /// The name of the target that costs are for. If the module names no known one, it is the first that fits the module.
     Function "priced_target() -> String?" |m| m.target().ok().map(|target| target.hardware().name);
+    /// The text itself, for a guard's remark that the rules cannot do their job on this module. A compiler in which they
+    /// replace a pass then runs its own.
+    Function "unsupported(why: String) -> String" |m, why: Symbol| *m.unsupported.insert(why);
     /// The bytes of shared memory that a block may use.
     Function "shared_limit() -> Int" |m| m.target()?.hardware().shared_bytes as i64;
     /// Moving a tensor from one layout to another.

@@ -25,6 +25,7 @@ macro_rules! builtins {
 }
 
 mod affine;
+mod allocation;
 mod attrs;
 mod choice;
 mod collections;
@@ -54,6 +55,7 @@ const TABLES: &[&[Builtin]] = &[
     layouts::TABLE,
     costs::TABLE,
     choice::TABLE,
+    allocation::TABLE,
 ];
 
 #[derive(Clone, Copy)]

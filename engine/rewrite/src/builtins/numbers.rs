@@ -81,6 +81,10 @@ builtins! {
     Function "starts_with(text: String, prefix: String) -> Bool" |_, text: Symbol, prefix: Symbol| text.starts_with(&*prefix);
     /// Does the text end so?
     Function "ends_with(text: String, suffix: String) -> Bool" |_, text: Symbol, suffix: Symbol| text.ends_with(&*suffix);
+    /// The parts of the text between the separators.
+    Function "split(text: String, separator: String) -> List<String>" |_, text: Symbol, separator: Symbol| Val::list(text.split(&*separator).map(Symbol::new));
+    /// The integer that the text spells in decimal, if it does.
+    Function "parse_int(text: String) -> Int?" |_, text: Symbol| text.trim().parse::<i64>().ok();
     /// Stops the run with an error.
     Function "fail<T>(message: String) -> T" |_, message: Symbol| Err::<Val, _>(message.as_str())?;
     /// The value itself, after writing it to standard error.

@@ -45,7 +45,7 @@ pub fn run(
     }
     driver.observe(|observer, machine| observer.finished(machine));
     let remarks = report::remarks(driver.machine.module, &driver.machine.remarks);
-    Ok(Report { remarks, ..driver.machine.ledger.report })
+    Ok(Report { remarks, unsupported: driver.machine.unsupported, ..driver.machine.ledger.report })
 }
 
 struct Driver<'a> {

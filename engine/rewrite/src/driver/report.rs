@@ -21,6 +21,8 @@ pub struct Report {
     pub phases: Vec<(u64, Duration)>,
     /// What rules said of the ops that they left alone.
     pub remarks: Vec<Diagnostic>,
+    /// Why the rules cannot do their job on this module, if they said so.
+    pub unsupported: Option<Symbol>,
 }
 
 #[derive(Clone, Copy, Debug, Default)]

@@ -71,6 +71,7 @@ pub struct Machine<'a> {
     /// Ops that lost their terminator.
     unterminated: Vec<Op>,
     pub(crate) remarks: Vec<(Op, Symbol)>,
+    pub(crate) unsupported: Option<Symbol>,
     pub(crate) ledger: Ledger<'a>,
     /// The innermost `explore` that is running.
     exploration: explore::Exploration,
@@ -112,6 +113,7 @@ impl<'a> Machine<'a> {
             untyped: Vec::new(),
             unterminated: Vec::new(),
             remarks: Vec::new(),
+            unsupported: None,
             exploration: explore::Exploration::default(),
             places: FxHashMap::default(),
             choices: minimize::Choices::default(),
