@@ -60,23 +60,24 @@ fn main() -> Result<(), Box<dyn Error>> {
         extensions: &[],
         thorough: false,
     };
+    // The verifier runs this library.
+    let mut paths = vec!["lib/ops.rw".to_owned()];
     for folder in list("")? {
-        if ["compat", "dialects", "lib", "tiling"].contains(&&*folder)
-            || !Path::new("rules").join(&folder).is_dir()
+        if !["compat", "dialects", "lib", "tiling"].contains(&&*folder)
+            && Path::new("rules").join(&folder).is_dir()
         {
-            continue;
+            let is_pack = |file: &String| file.ends_with(".rw") && !file.ends_with(".test.rw");
+            let packs = list(&folder)?.into_iter().filter(is_pack);
+            paths.extend(packs.map(|file| format!("{folder}/{file}")));
         }
-        fs::create_dir_all(output.join(&folder))?;
-        for file in list(&folder)?
-            .iter()
-            .filter(|file| file.ends_with(".rw") && !file.ends_with(".test.rw"))
-        {
-            let path = format!("{folder}/{file}");
-            let (program, diagnostics) = rewarp_dsl::compile(read(&path)?, &environment);
-            // Any other is checked at each run, which reports its errors or makes its declarations.
-            if !diagnostics.iter().any(Diagnostic::is_error) && !program.registry.is_extended() {
-                fs::write(output.join(path), program.save()?)?;
-            }
+    }
+    for path in paths {
+        let (program, diagnostics) = rewarp_dsl::compile(read(&path)?, &environment);
+        // Any other is checked at each run, which reports its errors or makes its declarations.
+        if !diagnostics.iter().any(Diagnostic::is_error) && !program.registry.is_extended() {
+            let saved = output.join(path);
+            fs::create_dir_all(saved.parent().unwrap_or(&output))?;
+            fs::write(saved, program.save()?)?;
         }
     }
     Ok(())

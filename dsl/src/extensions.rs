@@ -65,8 +65,8 @@ impl Loader<'_> {
         declared.map(|(_, name)| name.text.clone()).collect()
     }
 
-    /// Parses only the declarations that seem to have one of the clauses. The file is formatted, so
-    /// each declaration starts a line.
+    /// Parses only the declarations that seem to have one of the clauses, and the functions. The file
+    /// is formatted, so each item starts a line.
     fn add_clauses_of(&mut self, dialect: RuleFile, interfaces: &[String]) {
         let text = dialect.source.text();
         let places = interfaces.iter().flat_map(|name| text.match_indices(name.as_str()));
@@ -82,7 +82,9 @@ impl Loader<'_> {
         let bounds: Vec<usize> = [0].into_iter().chain(starts).chain([text.len()]).collect();
         let mut tree = ast::File::default();
         for range in bounds.windows(2).map(|pair| pair[0]..pair[1]) {
-            if heads.iter().any(|head| range.contains(head)) {
+            if text[range.start..].starts_with("fn ")
+                || heads.iter().any(|head| range.contains(head))
+            {
                 let (part, errors) =
                     rewarp_syntax::parse_range(self.files.len() as u32, text, range);
                 tree.items.extend(part.items);

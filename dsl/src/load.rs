@@ -57,7 +57,7 @@ pub(crate) enum Role {
     Included,
     /// Only for its interfaces, its clauses, and what those use.
     Extension,
-    /// A built-in dialect, of which only declarations with clauses have been parsed.
+    /// A built-in dialect, of which only functions and declarations with clauses have been parsed.
     Dialect,
 }
 

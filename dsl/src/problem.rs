@@ -39,6 +39,15 @@ impl Problems {
         })
     }
 
+    /// Forgets what has been found since there were `count` problems.
+    pub fn truncate(&mut self, count: usize) {
+        self.errors -= self.all.drain(count..).filter(|problem| problem.is_error).count();
+    }
+
+    pub fn count(&self) -> usize {
+        self.all.len()
+    }
+
     pub fn take_choices(&mut self) -> Vec<String> {
         self.all.iter_mut().flat_map(|problem| std::mem::take(&mut problem.choices)).collect()
     }

@@ -5,7 +5,7 @@
 use rewarp_ir::{Diagnostic, Module, Source};
 
 fn read(text: &str) -> Result<Module, Diagnostic> {
-    let module = Module::parse(&Source::new("input", text), &rewarp::builtin::registry())?;
+    let mut module = Module::parse(&Source::new("input", text), &rewarp::builtin::registry())?;
     module.verify().map(|()| module)
 }
 

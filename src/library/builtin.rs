@@ -42,7 +42,7 @@ pub fn registry() -> Registry {
             let source = file(&format!("dialects/{name}.rw"));
             source.map(|source| declare_lazily(Box::leak(Box::new(source)))).unwrap_or_default()
         });
-        declared.with_check(|module, op| {
+        declared.with_clauses(super::clauses::Clauses::default(), false).with_check(|module, op| {
             let checked = super::targets::layouts().check_op(module, op);
             checked.map_err(|why| format!("has a layout that does not fit: {why}"))
         })

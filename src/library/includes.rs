@@ -180,7 +180,7 @@ fn on_disk(path: &Path) -> Result<RuleFile, String> {
 }
 
 /// A path of an earlier release leads to the file under `compat` that forwards it.
-fn built_in(path: &str) -> Option<RuleFile> {
+pub(crate) fn built_in(path: &str) -> Option<RuleFile> {
     let source = builtin::file(path).or_else(|| builtin::file(&format!("compat/{path}")))?;
     Some(RuleFile { identity: format!("built-in {}", source.name()), source, built_in: true })
 }

@@ -4,7 +4,8 @@
 #![cfg_attr(not(feature = "cli"), allow(dead_code))]
 
 pub mod builtin;
-pub mod cost;
+pub mod clauses;
+pub(crate) mod cost;
 pub mod diagnostic;
 pub mod equiv;
 pub mod error;

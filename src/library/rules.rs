@@ -5,10 +5,11 @@ use std::sync::OnceLock;
 
 use rewarp_dsl::code::Const;
 use rewarp_dsl::{Environment, Includes, Program, RuleFile};
-use rewarp_ir::{Diagnostic, Module, Registry, Source};
+use rewarp_ir::{Diagnostic, MEANS, Module, Registry, Source, VERIFY};
 use rewarp_layout::Target;
 use rewarp_rewrite::{Observer, Report, Settings};
 
+use super::clauses::{self, Clauses};
 use super::cost::PRICING;
 use super::error::Status;
 use super::{builtin, includes, precompiled, targets};
@@ -53,6 +54,21 @@ pub(crate) fn compile(
     thorough: bool,
 ) -> (Program, Vec<Diagnostic>) {
     rewarp_dsl::compile(file, &Environment { thorough, ..environment(registry, includes) })
+}
+
+/// Checks a rule file with the declarations and the clauses of earlier ones.
+pub(crate) fn compile_after(
+    file: &RuleFile,
+    registry: &Registry,
+    extensions: &[RuleFile],
+) -> (Program, Vec<Diagnostic>) {
+    if extensions.is_empty()
+        && let Some(program) = precompiled::program(file, registry)
+    {
+        return (program, Vec::new());
+    }
+    let environment = Environment { extensions, ..environment(registry, &includes::SearchPath) };
+    rewarp_dsl::compile(file.clone(), &environment)
 }
 
 fn environment<'a>(registry: &Registry, includes: &'a dyn Includes) -> Environment<'a> {
@@ -104,23 +120,29 @@ impl Rules {
 
     /// Checks a file that comes after these, with their declarations and clauses, and gives its warnings.
     fn check(&self, file: &RuleFile) -> Result<(Program, Vec<Diagnostic>), Error> {
-        let extending =
-            self.stages.iter().filter(|own| !own.program.extended_interfaces.is_empty());
-        let extensions = Vec::from_iter(extending.map(|stage| stage.file.clone()));
-        if extensions.is_empty()
-            && let Some(program) = precompiled::program(file, &self.registry)
-        {
-            return Ok((program, Vec::new()));
-        }
-        let environment = Environment {
-            extensions: &extensions,
-            ..environment(&self.registry, &includes::SearchPath)
-        };
-        let (program, diagnostics) = rewarp_dsl::compile(file.clone(), &environment);
+        let (program, diagnostics) = compile_after(file, &self.registry, &self.extensions());
         if diagnostics.iter().any(Diagnostic::is_error) {
             return Err(Error { status: Status::Error, diagnostics });
         }
         Ok((program, diagnostics))
+    }
+
+    /// The files that have clauses for interfaces.
+    fn extensions(&self) -> Vec<RuleFile> {
+        let extending =
+            self.stages.iter().filter(|own| !own.program.extended_interfaces.is_empty());
+        extending.map(|stage| stage.file.clone()).collect()
+    }
+
+    /// Has the verifier and the interpreter follow the files' `verify` and `means` clauses.
+    fn register_clauses(&mut self) {
+        let mut extended = self.stages.iter().flat_map(|stage| &stage.program.extended_interfaces);
+        if extended.any(|name| [VERIFY, MEANS].contains(&name.as_str()))
+            || !self.registry.hidden_ops().is_empty() && builtin::file(clauses::LIBRARY).is_some()
+        {
+            let clauses = Clauses::with_users(self.registry.clone(), self.extensions());
+            self.registry = self.registry.with_clauses(clauses, true);
+        }
     }
 
     /// The rules that give prices. Their options are set as their namesakes in the other files are.
@@ -150,6 +172,7 @@ impl Rules {
         self.warnings.extend(warnings.into_iter().map(crate::Diagnostic));
         self.registry = program.registry.clone();
         self.stages.push(Stage { file, program, options: Vec::new() });
+        self.register_clauses();
         self.reset();
         Ok(())
     }
@@ -219,7 +242,7 @@ impl Rules {
     pub(crate) fn parse(&self, source: &Source, range: Range<usize>) -> Result<Module, Diagnostic> {
         let is_rule_file =
             range.start == 0 && [".rw", ".pdll"].iter().any(|end| source.name().ends_with(end));
-        let module =
+        let mut module =
             Module::parse_range(source, range, &self.registry).map_err(
                 |error| match is_rule_file {
                     true => error.note("this is read as IR; give a rule file with `--rules`"),

@@ -9,7 +9,9 @@ use rewarp_verify::equiv::{Effort, Options, compare};
 fn report(before: &str, after: &str) -> String {
     let [before, after] = [before, after].map(|text| {
         let module = Module::parse(&Source::new("case.mlir", text), &rewarp::builtin::registry());
-        module.and_then(|module| module.verify().map(|()| module)).unwrap_or_else(|e| panic!("{e}"))
+        module
+            .and_then(|mut module| module.verify().map(|()| module))
+            .unwrap_or_else(|e| panic!("{e}"))
     });
     let options = Options::default().effort(Effort::Quick);
     compare(&before, &after, rewarp::targets::layouts(), &options).to_string()

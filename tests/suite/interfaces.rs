@@ -117,3 +117,89 @@ fn the_new_words_are_still_names() {
     let text = "fn extend(all: Int, Interface: Int) -> Int => all + Interface;\nlet form_of = extend(1, 2);";
     Sandbox::with(&[("old.rw", text)]).run(&["check", "old.rw"]).exits(0);
 }
+
+/// What `rewarp opt` says of a function with these arguments and this op.
+fn refusal(rules: &str, arguments: &str, op: &str) -> String {
+    let kernel = format!("tt.func @f({arguments}) {{\n  %0 = {op}\n  tt.return\n}}");
+    let sandbox = Sandbox::with(&[("ops.rw", rules), ("k.ttir", &kernel)]);
+    sandbox.run(&["opt", "k.ttir", "-r", "ops.rw"]).exits(2).stderr
+}
+
+#[test]
+fn invalid_ops_are_refused_by_their_verify_clauses() {
+    let arguments = "%m: tensor<8x4xf32>, %i: tensor<4xi32>, %j: tensor<2x2xi32>";
+    let rules = "Op my.trans { like tt.trans; verify => order[0] != 0; }
+        Op my.widen { like arith.extsi; }
+        extend arith.addi { verify => lhs != rhs else \"adds a value to itself\"; }";
+    let gather = |index: &str, ty: &str, axis: u8| {
+        let result = ty.replace("i32", "f32");
+        format!(
+            "tt.gather %m[{index}] {{axis = {axis} : i32}} : (tensor<8x4xf32>, {ty}) -> {result}"
+        )
+    };
+    let trans = |order: &str, shape: &str| {
+        format!(
+            "my.trans %m {{order = array<i32: {order}>}} : tensor<8x4xf32> -> tensor<{shape}xf32>"
+        )
+    };
+    for (op, message) in [
+        (gather("%i", "tensor<4xi32>", 9), "`tt.gather` has the axis 9, but 2 dimension(s)"),
+        (gather("%i", "tensor<4xi32>", 0), "to differ along its axis alone"),
+        (gather("%j", "tensor<2x2xi32>", 0), "to differ along its axis alone"),
+        ("tt.cat %i, %i : tensor<4xi32> -> tensor<64xi32>".into(), "elements of both operands"),
+        ("tt.unsplat %i : tensor<4xi32>".into(), "needs a tensor of one element"),
+        (trans("7, 7, 7", "4x8"), "`my.trans` needs `order` to be a permutation of 2 dimensions"),
+        (trans("1, 0", "8x4"), "`my.trans` needs a result of the shape [4, 8]"),
+        (trans("0, 1", "8x4"), "`my.trans` fails one of its checks"),
+        ("my.widen %i : tensor<4xi32> to tensor<4xi8>".into(), "needs a result wider than i32"),
+        ("arith.addi %i, %i : tensor<4xi32>".into(), "`arith.addi` adds a value to itself"),
+    ] {
+        let said = refusal(rules, arguments, &op);
+        assert!(said.contains(message), "{op}\n{said}");
+    }
+}
+
+#[test]
+fn a_firing_that_breaks_a_verify_clause_is_an_error() {
+    let rules = "extend arith.muli { verify => lhs != rhs else \"squares\"; }
+        Pattern Square => replace op<arith.addi>(x: Value, x) with op<arith.muli>(x, x);";
+    let sandbox = Sandbox::with(&[("square.rw", rules), ("k.mlir", KERNEL)]);
+    let said = sandbox.run(&["opt", "k.mlir", "-r", "square.rw"]).exits(1).stderr;
+    assert!(said.contains("`Square`") && said.contains("`arith.muli` squares"), "{said}");
+}
+
+#[test]
+fn a_redeclared_op_keeps_the_clauses_that_still_fit_it() {
+    let declare = |operand: &str| {
+        format!(
+            "Op tt.unsplat({operand}: Tensor) -> (result: element_of({operand})) {{
+               attrs new: Unit; syntax \"${operand} attr-dict : type(${operand})\";
+             }}"
+        )
+    };
+    let (arguments, op) = ("%i: tensor<4xi32>", "tt.unsplat %i : tensor<4xi32>");
+    assert!(refusal(&declare("src"), arguments, op).contains("needs a tensor of one element"));
+    let kernel = format!("tt.func @f({arguments}) {{\n  %0 = {op}\n  tt.return\n}}");
+    let sandbox = Sandbox::with(&[("ops.rw", &declare("input")), ("k.ttir", &kernel)]);
+    sandbox.run(&["opt", "k.ttir", "-r", "ops.rw"]).exits(0);
+}
+
+#[test]
+fn equiv_runs_what_an_op_means() {
+    let function =
+        |op: &str| format!("func.func @f(%x: f32) -> f32 {{\n  %0 = {op}\n  return %0 : f32\n}}");
+    let equiv = |meaning: &str, other: &str| {
+        let rules = format!(
+            "Op my.neg(src: T) -> (result: T) {{ types T: f32; traits Pure; means => {meaning}; }}
+             Op my.minus {{ like arith.negf; }}"
+        );
+        let [a, b] = ["\"my.neg\"(%x) : (f32) -> f32", other].map(function);
+        let sandbox = Sandbox::with(&[("ops.rw", &rules), ("a.mlir", &a), ("b.mlir", &b)]);
+        sandbox.run(&["equiv", "a.mlir", "b.mlir", "-r", "ops.rw"])
+    };
+    equiv("op<arith.negf>(src)", "arith.negf %x : f32").exits(0);
+    equiv("op<my.minus>(src)", "arith.negf %x : f32").exits(0);
+    equiv("op<arith.negf>(src)", "math.absf %x : f32").exits(1);
+    equiv("op<my.neg>(src)", "arith.negf %x : f32").exits(3).prints("expand without end");
+    equiv("op<arith.addi>(src, src)", "arith.negf %x : f32").exits(3).prints("invalid IR");
+}

@@ -10,7 +10,7 @@ pub(crate) const SAMPLES: [&str; 3] = [
 ];
 
 pub(crate) fn read(text: &str) -> Result<Module, rewarp_ir::Diagnostic> {
-    let module = Module::parse(&Source::new("input.mlir", text), &builtin::registry())?;
+    let mut module = Module::parse(&Source::new("input.mlir", text), &builtin::registry())?;
     module.verify().map(|()| module)
 }
 

@@ -68,6 +68,7 @@ impl<'a> Checker<'a> {
         let Some(item) = items.find(|&id| self.name_span(id) == name.span) else {
             return interface;
         };
+        let hidden = self.program.registry.hidden_ops();
         for (file, declaration) in self.declarations_by_priority() {
             let mut earlier: Option<Span> = None;
             for clause in &declaration.interface_clauses {
@@ -82,10 +83,20 @@ impl<'a> Checker<'a> {
                         .related(first, "first here");
                 }
                 for ops in self.groups(&declaration.names) {
+                    let (problems, errors) = (self.problems.count(), self.problems.errors);
                     let function = self.in_context(file, |checker| {
                         checker.cx.library = Some(item.file);
                         checker.clause(clause, ops.op_type(), function, kind, signature)
                     });
+                    // A user's declaration of a built-in op may lack the parts that the clause names.
+                    let is_built_in = self.files[file].origin.built_in;
+                    if is_built_in && ops.names.iter().any(|name| hidden.contains(name)) {
+                        let fits = errors == self.problems.errors;
+                        self.problems.truncate(problems);
+                        if !fits {
+                            continue;
+                        }
+                    }
                     interface.clauses.push(Clause { ops, function });
                 }
             }

@@ -8,6 +8,7 @@
 
 mod affine;
 mod attr;
+mod clauses;
 mod diagnostic;
 mod dialects;
 mod float;
@@ -21,6 +22,7 @@ mod verify;
 
 pub use affine::{AffineExpr, AffineMap, AffineOp, AffineSet};
 pub use attr::{Attr, AttrKind, Param};
+pub use clauses::{ClauseRunner, MEANS, VERIFY};
 pub use diagnostic::{Diagnostic, Label, Severity, Source, did_you_mean};
 pub use dialects::Formula;
 pub use float::{FloatFormat, FloatKind, Specials};

@@ -29,25 +29,45 @@ thread_local! {
 }
 
 impl Module {
-    /// Checks the whole module, and reports the first fault in the order of the text.
-    pub fn verify(&self) -> Result<(), Diagnostic> {
+    /// Checks the whole module, and reports a fault. It changes nothing, but clauses run on a `&mut`.
+    pub fn verify(&mut self) -> Result<(), Diagnostic> {
+        let with_clauses = self.verify_structure()?;
+        self.verify_clauses(&with_clauses)
+    }
+
+    /// The part of [`verify`](Self::verify) that runs no clause. Gives the ops that are left to check.
+    pub fn verify_structure(&self) -> Result<Vec<Op>, Diagnostic> {
+        let mut with_clauses = Vec::new();
         for op in self.walk(self.root()) {
-            self.check(op).map_err(|fault| self.fault(op, fault))?;
+            self.check(op, &mut with_clauses).map_err(|fault| self.fault(op, fault))?;
             if self.has_trait(op, Trait::SymbolTable) {
                 self.check_symbols(op)?;
             }
         }
-        Ok(())
+        Ok(with_clauses)
     }
 
-    /// Checks one op: its operands' dominance, its place in its block, its declaration, and how its
+    /// Checks each op: its operands' dominance, its place in its block, its declaration, and how its
     /// blocks end; for a terminator, also that it suits its parent. Nested ops are not checked.
-    pub fn verify_op(&self, op: Op) -> Result<(), Diagnostic> {
-        self.check(op).map_err(|fault| self.fault(op, fault))?;
-        match self.parent_op(op).filter(|_| self.has_trait(op, Trait::Terminator)) {
-            Some(parent) => self.check(parent).map_err(|fault| self.fault(parent, fault)),
-            None => Ok(()),
+    pub fn verify_ops(&mut self, ops: &[Op]) -> Result<(), Diagnostic> {
+        let mut with_clauses = Vec::new();
+        for &op in ops {
+            let parent = self.parent_op(op).filter(|_| self.has_trait(op, Trait::Terminator));
+            for op in [op].into_iter().chain(parent) {
+                self.check(op, &mut with_clauses).map_err(|fault| self.fault(op, fault))?;
+            }
         }
+        self.verify_clauses(&with_clauses)
+    }
+
+    /// The registry's checks come last, so that they can rely on the op's own.
+    fn verify_clauses(&mut self, ops: &[Op]) -> Result<(), Diagnostic> {
+        if !ops.is_empty()
+            && let Some(runner) = self.registry().clause_runner()
+        {
+            runner.verify(self, ops)?;
+        }
+        ops.iter().try_for_each(|&op| self.check_further(op).map_err(|fault| self.fault(op, fault)))
     }
 
     #[cold]
@@ -55,7 +75,8 @@ impl Module {
         self.label(Diagnostic::error(format!("`{}` {fault}", self.name(op))), op, "")
     }
 
-    fn check(&self, op: Op) -> Checked {
+    /// An op that may have a `verify` clause is added to `with_clauses`, and its checks end there.
+    fn check(&self, op: Op, with_clauses: &mut Vec<Op>) -> Checked {
         let info = self.ops[op.index()].info;
         self.check_place(op)?;
         if let Some(spec) = info.spec {
@@ -71,6 +92,14 @@ impl Module {
             }
             info.check.map_or(Ok(()), |check| check(self, op))?;
         }
+        if self.may_have_verify_clause(op) {
+            with_clauses.push(op);
+            return Ok(());
+        }
+        self.check_further(op)
+    }
+
+    fn check_further(&self, op: Op) -> Checked {
         self.registry().checks().iter().try_for_each(|check| check(self, op))
     }
 

@@ -101,7 +101,7 @@ impl<'a> Input<'a> {
 
     /// What follows the module, such as a warning or the compiler's result, becomes a part of its own.
     fn read_dumped(&mut self, chunk: &mut Chunk<'a>) -> Result<Module, Diagnostic> {
-        let (module, end) =
+        let (mut module, end) =
             Module::parse_prefix(self.source, chunk.range.clone(), &self.rules.registry)?;
         if let Some(rest) = chunk.split_off(end) {
             self.pending.push_front(rest);

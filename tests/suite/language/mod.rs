@@ -53,7 +53,7 @@ fn compile(text: &str) -> Result<(Program, Vec<Diagnostic>), Diagnostic> {
 }
 
 fn parse(text: &str) -> Result<Module, Diagnostic> {
-    let module = Module::parse(&Source::new("input.mlir", text), &rewarp::builtin::registry())?;
+    let mut module = Module::parse(&Source::new("input.mlir", text), &rewarp::builtin::registry())?;
     module.verify().map(|()| module)
 }
 

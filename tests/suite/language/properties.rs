@@ -200,7 +200,7 @@ proptest! {
         prop_assert!(!is_kept);
         prop_assert_eq!(&module.print(), &untouched);
         match edited(&edits) {
-            (true, module) => {
+            (true, mut module) => {
                 prop_assert_eq!(module.verify().err(), None);
                 prop_assert_eq!(parse(&module.print()).err(), None);
             }

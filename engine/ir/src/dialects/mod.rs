@@ -1,6 +1,7 @@
 //! What declarations cannot say: irregular syntax, and checks across regions and shapes. A file per dialect.
 //!
-//! A declaration asks for syntax by name, with `syntax native(name);`. Checks go by the op's name.
+//! A declaration asks for syntax by name, with `syntax native(name);`. Checks go by the op's name, or
+//! by that of the op that it is `like`.
 
 mod affine;
 mod arith;
@@ -14,7 +15,6 @@ mod memref;
 mod pcf;
 mod scf;
 mod shapes;
-mod tt;
 mod ttg;
 mod util;
 mod vector;
@@ -69,7 +69,6 @@ const CHECKS: &[&[(&str, Check)]] = &[
     util::CHECKS,
     scf::CHECKS,
     cf::CHECKS,
-    tt::CHECKS,
     ttg::CHECKS,
 ];
 
@@ -105,8 +104,12 @@ impl Syntax {
 }
 
 pub(crate) fn check_for(spec: &OpSpec) -> Option<Check> {
-    let by_name =
-        CHECKS.iter().copied().flatten().find(|entry| spec.name == entry.0).map(|entry| entry.1);
+    let by_name = CHECKS
+        .iter()
+        .copied()
+        .flatten()
+        .find(|entry| spec.model_name() == entry.0)
+        .map(|entry| entry.1);
     by_name
         .or(spec.formula.is_some().then_some(linalg::check))
         .or(spec.has_trait(Trait::FunctionLike.name()).then_some(func::check))

@@ -8,8 +8,7 @@ use crate::{Attr, AttrKind, Module, Op, Param, Symbol, Type};
 
 pub(super) const NATIVES: &[Native] = &[Native { name: "warp_specialize", parse, print }];
 
-pub(super) const CHECKS: &[(&str, Check)] =
-    &[("ttg.warp_specialize", check), ("ttg.memdesc_trans", super::tt::check_trans)];
+pub(super) const CHECKS: &[(&str, Check)] = &[("ttg.warp_specialize", check)];
 
 const PARTITIONS: &str = "ttg.warp_specialize.partitions";
 const WARPS: &str = "partitionNumWarps";

@@ -212,6 +212,16 @@ impl OpSpec {
         self.traits.iter().any(|declared| *declared == name)
     }
 
+    /// Does its declaration, or that of a model, have a clause for this interface?
+    pub fn has_clause(&self, interface: &str) -> bool {
+        self.interfaces.iter().any(|own| *own == interface)
+    }
+
+    /// The name that Rust code knows it by: that of its furthest model, or else its own.
+    pub fn model_name(&self) -> Symbol {
+        self.models.first().copied().unwrap_or(self.name)
+    }
+
     /// The position of the operand group with this name.
     pub fn operand_index(&self, name: &str) -> Option<usize> {
         self.operands.iter().position(|group| group.name == name)

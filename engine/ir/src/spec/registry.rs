@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 
 use crate::dialects::{self, Check, Form};
 use crate::intern::dialect_of;
-use crate::{Attr, AttrSpec, EnumSpec, Module, Op, OpSpec, Origin, Symbol, Trait};
+use crate::{Attr, AttrSpec, ClauseRunner, EnumSpec, Module, Op, OpSpec, Origin, Symbol, Trait};
 
 /// What is said of a dialect as a whole.
 #[derive(Clone, Debug)]
@@ -74,6 +74,7 @@ pub(crate) struct OpInfo {
     pub single_operands: bool,
     pub single_results: bool,
     pub check: Option<Check>,
+    pub has_verify_clause: bool,
     forms: OnceLock<Vec<Form>>,
 }
 
@@ -95,6 +96,7 @@ impl OpInfo {
             single_operands: spec.is_some_and(|spec| super::varying(&spec.operands) == 0),
             single_results: spec.is_some_and(|spec| super::varying(&spec.results) == 0),
             check: spec.and_then(dialects::check_for),
+            has_verify_clause: spec.is_some_and(|spec| spec.has_clause(crate::VERIFY)),
             forms: OnceLock::new(),
         }
     }
@@ -184,6 +186,8 @@ pub struct Registry {
     /// Users' declarations, the latest last. They hide loaded ones of the same name.
     added: Arc<[&'static Table]>,
     checks: Arc<[OpCheck]>,
+    clause_runner: Option<Arc<dyn ClauseRunner>>,
+    has_users_clauses: bool,
 }
 
 impl Default for Registry {
@@ -215,7 +219,13 @@ impl Registry {
     }
 
     fn plain(loaded: Arc<Loaded>) -> Registry {
-        Registry { loaded, added: Arc::default(), checks: Arc::default() }
+        Registry {
+            loaded,
+            added: Arc::default(),
+            checks: Arc::default(),
+            clause_runner: None,
+            has_users_clauses: false,
+        }
     }
 
     /// This registry with more declarations, which hide those of the same name.
@@ -243,6 +253,34 @@ impl Registry {
             checks: self.checks.iter().cloned().chain([Arc::new(check) as OpCheck]).collect(),
             ..self.clone()
         }
+    }
+
+    /// This registry with what runs its `verify` and `means` clauses. With `has_users_clauses`, any op
+    /// may have one, whatever its declaration says.
+    pub fn with_clauses(
+        &self,
+        runner: impl ClauseRunner + 'static,
+        has_users_clauses: bool,
+    ) -> Registry {
+        Registry { clause_runner: Some(Arc::new(runner)), has_users_clauses, ..self.clone() }
+    }
+
+    pub(crate) fn clause_runner(&self) -> Option<Arc<dyn ClauseRunner>> {
+        self.clause_runner.clone()
+    }
+
+    #[inline]
+    pub(crate) fn has_users_clauses(&self) -> bool {
+        self.has_users_clauses
+    }
+
+    /// The loaded ops that a user's declarations hide.
+    pub fn hidden_ops(&self) -> Vec<Symbol> {
+        let added = self.added.iter().flat_map(|table| &table.declarations.ops);
+        added
+            .map(|spec| spec.name)
+            .filter(|name| Registry::plain(self.loaded.clone()).op(name).is_some())
+            .collect()
     }
 
     /// The checks added by [`with_check`](Self::with_check).

@@ -171,17 +171,14 @@ impl Machine<'_> {
         touched
     }
 
-    pub(crate) fn verify_changes(&self, start: Checkpoint) -> Result<(), Diagnostic> {
-        let module = &*self.module;
+    pub(crate) fn verify_changes(&mut self, start: Checkpoint) -> Result<(), Diagnostic> {
+        let (module, mut ops) = (&*self.module, Vec::new());
         for op in self.touched(start).into_iter().filter(|&op| module.is_live(op)) {
-            module.verify_op(op)?;
+            ops.push(op);
             // A terminator answers for fitting its parent, which may have changed under it.
-            module
-                .nested_blocks(op)
-                .filter_map(|block| module.last_op(block))
-                .try_for_each(|last| module.verify_op(last))?;
+            ops.extend(module.nested_blocks(op).filter_map(|block| module.last_op(block)));
         }
-        Ok(())
+        self.module.verify_ops(&ops)
     }
 
     fn total(&mut self, price: &Expr, ops: &[Op]) -> Eval<f64> {

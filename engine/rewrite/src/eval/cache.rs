@@ -22,6 +22,12 @@ pub(super) struct CacheEntry {
 }
 
 impl Machine<'_> {
+    /// For a machine that looks at a few ops, where a table for the whole module would take longer to make.
+    pub fn with_small_cache(mut self) -> Self {
+        self.cache.resize_with(ENTRIES_PER_OP, Default::default);
+        self
+    }
+
     /// Calls a function on the arguments from `start` up, unless that has been done since the IR changed.
     #[inline(never)]
     pub(super) fn call_through_cache(&mut self, id: FunctionId, start: usize) -> Eval<Val> {

@@ -3,13 +3,75 @@
 use std::rc::Rc;
 
 use rewarp_dsl::code::{FunctionId, Interface};
-use rewarp_ir::Op;
+use rewarp_ir::{Change, Diagnostic, InsertPoint, Op};
 
 use super::Machine;
 use crate::Val;
 use crate::stop::Eval;
 
+/// How often the ops that one op expands into may expand in their turn, in all.
+const MAX_EXPANSIONS: usize = 1000;
+
 impl Machine<'_> {
+    /// Fails unless an `Interface all` holds of the op. A clause's text is worded to follow the op's name.
+    pub fn require(&mut self, interface: FunctionId, op: Op) -> Result<(), Diagnostic> {
+        self.remarks.clear();
+        let holds = self.evaluate(interface, &[op.into()]);
+        if holds.map_err(|error| self.module.label(error, op, "for this op"))? != false.into() {
+            return Ok(());
+        }
+        let name = self.module.name(op);
+        Err(match self.remarks.pop() {
+            Some((_, text)) => {
+                self.module.label(Diagnostic::error(format!("`{name}` {text}")), op, "")
+            }
+            None => {
+                let error = Diagnostic::error(format!("`{name}` fails one of its checks"));
+                let check = self.failed_clause;
+                self.module.label(error, op, "").label(
+                    self.program.source(check),
+                    check.range(),
+                    "this one",
+                )
+            }
+        })
+    }
+
+    /// Runs an `Interface Rewrite` on the op, then on each op that this builds, and so on.
+    pub fn expand(&mut self, interface: FunctionId, op: Op) -> Result<(), Diagnostic> {
+        let (mut pending, mut expansions) = (vec![op], 0);
+        let name = self.module.name(op);
+        while let Some(next) = pending.pop() {
+            if !self.module.is_live(next) {
+                continue;
+            }
+            let start = self.module.checkpoint();
+            self.reset(0);
+            (self.origin, self.points) = (next, vec![InsertPoint::Before(next)]);
+            self.stack.push(next.into());
+            if let Err(stop) = self.invoke(interface, 0, &[]) {
+                self.module.rollback(start);
+                if stop.declined_at().is_none() {
+                    return Err(stop.into_diagnostic(self.program));
+                }
+            }
+            self.verify_changes(start).map_err(|mut fault| {
+                fault.message = format!("`{name}` expands into invalid IR: {}", fault.message);
+                fault
+            })?;
+            let changes = self.module.changes_since(start);
+            expansions += usize::from(!changes.is_empty());
+            pending.extend(changes.iter().filter_map(|change| match *change {
+                Change::Created(new) => Some(new),
+                _ => None,
+            }));
+            if expansions > MAX_EXPANSIONS {
+                return Err(Diagnostic::error(format!("`{name}` seems to expand without end")));
+            }
+        }
+        Ok(())
+    }
+
     /// Calls an interface on the arguments from `start` up, and pops them.
     #[inline(never)]
     pub(super) fn dispatch(
@@ -43,11 +105,12 @@ impl Machine<'_> {
         let end = self.stack.len();
         for clause in clauses.iter().map(|&id| &self.program.functions[id]) {
             self.stack.extend_from_within(start..end);
-            match self.run_body(clause, end, &[]) {
-                Ok(Val::Bool(false)) => return Ok(false),
-                Ok(_) => {}
-                Err(stop) => return stop.declined_at().map(|_| false).ok_or(stop),
-            }
+            self.failed_clause = match self.run_body(clause, end, &[]) {
+                Ok(Val::Bool(false)) => clause.extent,
+                Ok(_) => continue,
+                Err(stop) => stop.declined_at().ok_or(stop)?,
+            };
+            return Ok(false);
         }
         Ok(true)
     }

@@ -62,6 +62,8 @@ pub struct Machine<'a> {
     analyses: analysis::Analyses,
     /// By interface and op name.
     clauses: FxHashMap<(FunctionId, Symbol), std::rc::Rc<[FunctionId]>>,
+    /// Where an `Interface all` last failed.
+    failed_clause: rewarp_dsl::code::Span,
     /// Where new ops go, innermost `at` last.
     points: Vec<InsertPoint>,
     /// The op that is being rewritten. New ops take its location.
@@ -109,6 +111,7 @@ impl<'a> Machine<'a> {
             cache: Vec::new(),
             analyses: analysis::Analyses::default(),
             clauses: FxHashMap::default(),
+            failed_clause: Default::default(),
             points: Vec::new(),
             untyped: Vec::new(),
             unterminated: Vec::new(),

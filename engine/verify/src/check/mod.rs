@@ -255,7 +255,7 @@ impl<'a> RuleSet<'a> {
             Some(fault) => return Err(fault.clone()),
             None => {}
         }
-        if let Err(invalid) = run.output.verify() {
+        if let Err(invalid) = run.output.verify_structure() {
             return Err(Fault::Failure(
                 Cause::InvalidIr,
                 run.fired.last().copied().into_iter().collect(),

@@ -66,6 +66,11 @@ impl Options {
 /// one, their names do not matter. Both modules must verify.
 pub fn compare(before: &Module, after: &Module, layouts: &Layouts, options: &Options) -> Verdict {
     forget_wide_integers();
+    let expanded = match (before.expanded(), after.expanded()) {
+        (Ok(before), Ok(after)) => (before, after),
+        (Err(fault), _) | (_, Err(fault)) => return Verdict::Undecided(fault.message),
+    };
+    let (before, after) = (&*expanded.0, &*expanded.1);
     let (ours, mut theirs) = (entry_points(before), entry_points(after));
     if ours.is_empty() {
         return Verdict::Undecided("A has no function to run".into());

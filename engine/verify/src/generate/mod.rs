@@ -76,7 +76,8 @@ impl<'a> Generator<'a> {
     }
 
     fn parse(&self, program: &rewarp_dsl::Program, span: Span) -> Result<Case, Diagnostic> {
-        let module = Module::parse_range(program.source(span), span.range(), self.rules.registry)?;
+        let mut module =
+            Module::parse_range(program.source(span), span.range(), self.rules.registry)?;
         module.verify()?;
         Ok(self.rules.case(module))
     }

@@ -4,7 +4,7 @@ use rewarp_dsl::Program;
 use rewarp_dsl::code::{Classes, Const, Evaluation, Expr, ExprKind, FunctionId, Stmt};
 use rewarp_dsl::matcher::{Access, Step, StepKind, Test};
 use rewarp_dsl::program::{Hint, PatternId};
-use rewarp_ir::{Attr, Symbol, Type};
+use rewarp_ir::{Attr, MEANS, OpSpec, Symbol, Type};
 
 use super::palette::{Family, remember};
 
@@ -168,8 +168,20 @@ impl Reader<'_> {
     fn classes(&mut self, classes: &Classes) {
         for &name in classes.names.iter().filter(|name| name.contains('.')) {
             self.words.families.push(Family::of(name));
-            if self.program.registry.op(&name).is_some() {
+            if let Some(spec) = self.program.registry.op(&name) {
                 remember(&mut self.words.ops, name);
+                self.meaning(spec);
+            }
+        }
+    }
+
+    /// An op belongs in programs of the ops that it is `like`, or that it means.
+    fn meaning(&mut self, spec: &OpSpec) {
+        self.words.families.extend(spec.models.iter().map(|&model| Family::of(model)));
+        let means = self.program.export(MEANS).map(|own| &self.program.functions[own.function]);
+        if let Some(Evaluation::Interface(means)) = means.map(|function| &function.evaluation) {
+            for clause in means.clauses_for(spec.name, Some(spec)) {
+                remember(&mut self.functions, clause);
             }
         }
     }

@@ -30,8 +30,10 @@ impl<'c, 'm> Site<'c, 'm> {
         Self { module: compiler.module, compiler, op, cost: 0, is_lanewise: false }
     }
 
+    /// An op that is `like` another goes by that one's name.
     pub fn name(&self) -> &'static str {
-        self.module.name(self.op).as_str()
+        let spec = self.module.spec(self.op);
+        spec.map_or(self.module.name(self.op), |spec| spec.model_name()).as_str()
     }
 
     pub fn program(&mut self) -> &mut Program {

@@ -108,14 +108,23 @@ impl<'a> Builder<'a> {
             if self.module.nested_blocks(self.function).nth(1).is_some() {
                 sync_signature(&mut self.module, self.function);
             }
-            let is_faulty = |change: &Change| matches!(*change, Change::Created(op) if self.module.is_live(op) && self.module.verify_op(op).is_err());
-            !self.module.changes_since(start).iter().any(is_faulty)
+            let created =
+                self.module.changes_since(start).iter().filter_map(|change| match *change {
+                    Change::Created(op) if self.module.is_live(op) => Some(op),
+                    _ => None,
+                });
+            self.check(&Vec::from_iter(created)).is_some()
         });
         if built.is_none() {
             self.module.rollback(start);
             self.anchor = anchor;
         }
         built
+    }
+
+    /// Are the ops valid, and so what they mean?
+    fn check(&mut self, ops: &[Op]) -> Option<()> {
+        self.module.verify_ops(ops).and_then(|()| self.module.verify_meanings(ops)).ok()
     }
 
     /// A new argument, unless the function's type is settled by a call.

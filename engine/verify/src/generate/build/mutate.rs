@@ -199,7 +199,7 @@ impl Builder<'_> {
         let previous =
             self.module.prev_op(op).filter(|_| !self.module.has_trait(op, Trait::Terminator))?;
         self.module.insert_op(op, InsertPoint::Before(previous));
-        ensure(self.module.walk(op).all(|inner| self.module.verify_op(inner).is_ok()))
+        self.check(&Vec::from_iter(self.module.walk(op)))
     }
 
     /// Changes one size wherever it occurs.

@@ -1,8 +1,11 @@
 //! Fits any op by its declaration alone: candidates are drawn, and the declaration judges them.
 
-use rewarp_ir::{Arity, Attr, AttrClass, Bindings, OpSpec, Trait, Type, TypeRule, ValueSpec};
+use rewarp_ir::{
+    Arity, Attr, AttrClass, Bindings, MEANS, OpSpec, Trait, Type, TypeRule, VERIFY, ValueSpec,
+};
 
 use super::{Fit, Urgency};
+use crate::generate::palette::tensor;
 use crate::generate::sketch::{ListId, Var, ensure};
 
 /// A value with its declared group.
@@ -128,7 +131,8 @@ impl Fit<'_, '_> {
             match group.ty.infer(&bindings) {
                 Some(ty) if self.sketch.ty(var).is_none() => self.sketch.set_type(var, ty)?,
                 _ => {
-                    let related: Vec<_> = typed.iter().map(|typed| typed.1).collect();
+                    let related = typed.iter().map(|typed| self.perhaps_reshaped(spec, typed.1));
+                    let related: Vec<_> = related.collect();
                     let is_constant = matches!(group.ty, TypeRule::TypeOfAttr(_));
                     let can_be_written = |ty: Type| {
                         ty.element_count().is_some() && ty.element().bit_width().is_some()
@@ -148,6 +152,23 @@ impl Fit<'_, '_> {
             }
         }
         Some(())
+    }
+
+    /// An op with clauses may relate its shapes in any way. The usual ways are tried, and the clauses judge them.
+    fn perhaps_reshaped(&mut self, spec: &OpSpec, ty: Type) -> Type {
+        let is_open = (spec.has_clause(VERIFY) || spec.has_clause(MEANS))
+            && super::recipe_for(&self.sketch.nodes[self.node]).is_none();
+        let Some(shape) = ty.shape().filter(|_| is_open && ty.is_tensor()) else { return ty };
+        let (mut sizes, tape) = (shape.to_vec(), &mut *self.palette.tape);
+        match (tape.below(8), ty.element_count()) {
+            (1 | 2, _) => sizes.reverse(),
+            (3, _) => sizes = tape.permutation(sizes.len()).iter().map(|&dim| shape[dim]).collect(),
+            (4, Some(count)) => sizes = vec![count as i64],
+            (5, _) if sizes.len() > 1 => _ = sizes.remove(tape.below(shape.len())),
+            (6, _) => sizes.insert(tape.below(shape.len() + 1), tape.pick(&[1, 2])),
+            _ => {}
+        }
+        tensor(&sizes, ty.element())
     }
 
     fn draw_attrs(&mut self, spec: Option<&'static OpSpec>) -> Option<()> {

@@ -19,7 +19,7 @@ enum Tie {
 
 fn tie(sketch: &Sketch, node: NodeId) -> Tie {
     let node = &sketch.nodes[node];
-    match node.name.as_str() {
+    match node.model_name().as_str() {
         "tt.dot" => Tie::Product,
         "tt.reduce" | "tt.expand_dims" => Tie::Slice,
         "tt.trans" | "tt.reshape" | "tt.join" | "tt.split" => Tie::View,
@@ -89,7 +89,8 @@ impl Fit<'_, '_> {
     fn lay_out_with(&mut self, vars: &[Var], wanted: impl Fn(Attr) -> bool) -> Option<Attr> {
         let known = vars.iter().find_map(|&var| self.encoding(var));
         let (sketch, ty) = (&*self.sketch, self.sketch.ty(*vars.first()?)?);
-        let is_scan = sketch.nodes.get(self.node).is_some_and(|node| node.name == "tt.scan");
+        let is_scan =
+            sketch.nodes.get(self.node).is_some_and(|node| node.model_name() == "tt.scan");
         let admits = |encoding| {
             wanted(encoding)
                 && vars.iter().all(|&var| sketch.open_type(var).admits_encoding(encoding))

@@ -31,10 +31,17 @@ enum Urgency {
     Links,
 }
 
+impl Node {
+    /// An op that is `like` another is fitted as that one is.
+    fn model_name(&self) -> Symbol {
+        self.spec.map_or(self.name, |spec| spec.model_name())
+    }
+}
+
 type Recipe = fn(&mut Fit) -> Option<()>;
 
 fn recipe_for(node: &Node) -> Option<(Urgency, Recipe)> {
-    let name = node.name;
+    let name = node.model_name();
     let (dialect, op) = name.as_str().split_once('.')?;
     match dialect {
         "arith" | "math" => arith::recipe(op),
@@ -93,7 +100,7 @@ struct Fit<'f, 'a> {
 
 impl Fit<'_, '_> {
     fn name(&self) -> Symbol {
-        self.sketch.nodes[self.node].name
+        self.sketch.nodes[self.node].model_name()
     }
 
     fn operands(&self, group: usize) -> Option<ListId> {
