@@ -34,6 +34,11 @@ fn choices() {
 }
 
 #[test]
+fn explain() {
+    check("docs/explain.md");
+}
+
+#[test]
 fn language() {
     check("docs/language.md");
 }

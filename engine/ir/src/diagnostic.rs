@@ -18,20 +18,21 @@ struct Text {
     line_feeds: OnceLock<Vec<usize>>,
 }
 
-/// The sources of one message, as ariadne asks for them: each excerpt's by the index of its first label.
-/// Were they to go by name, every excerpt of the first label's file would be headed with that label's line.
+/// The sources of one message, as ariadne asks for them. An excerpt is known by the index of its first label.
 struct Excerpts<'a>(&'a [Label]);
+
+/// Stands for the position in an excerpt's header. ariadne's own is that of another label, or counts characters as bytes.
+const HEADER: &str = "\0header";
 
 impl ariadne::Cache<usize> for Excerpts<'_> {
     type Storage = String;
 
-    fn fetch(&mut self, &first: &usize) -> Result<&ariadne::Source, impl fmt::Debug> {
-        let text = &self.0[first].source.0;
-        Ok::<_, ()>(text.lines.get_or_init(|| text.text.clone().into()))
+    fn fetch(&mut self, first: &usize) -> Result<&ariadne::Source, impl fmt::Debug> {
+        self.0.get(*first).map(Label::lines).ok_or("there is no such label")
     }
 
-    fn display<'a>(&self, &first: &'a usize) -> Option<impl fmt::Display + 'a> {
-        Some(self.0[first].source.name().to_owned())
+    fn display<'a>(&self, _: &'a usize) -> Option<impl fmt::Display + 'a> {
+        Some(HEADER)
     }
 }
 
@@ -195,22 +196,25 @@ impl Diagnostic {
         let mut text = String::new();
         let mut notes = &self.notes[..];
         if !self.labels.is_empty() && self.labels.iter().all(Label::is_fit_to_show) {
+            // As in ariadne, an excerpt goes on while its labels go down one source.
+            let mut firsts = vec![0];
+            for (index, (above, label)) in (1..).zip(self.labels.iter().zip(&self.labels[1..])) {
+                let goes_on = above.source.name() == label.source.name()
+                    && above.last_line() <= label.last_line();
+                firsts.push(if goes_on { firsts[index - 1] } else { index });
+            }
+            let place = |index: usize| (firsts[index], self.labels[index].span.clone());
             let config = Config::new()
                 .with_color(color)
                 .with_index_type(IndexType::Byte)
                 .with_char_set(CharSet::Unicode);
-            let mut report = Report::build(kind, (0, self.labels[0].span.clone()))
-                .with_config(config)
-                .with_message(&self.message);
-            let mut excerpt = 0;
+            let mut report =
+                Report::build(kind, place(0)).with_config(config).with_message(&self.message);
             for (order, label) in self.labels.iter().enumerate() {
-                if order > 0 && !label.continues(&self.labels[order - 1]) {
-                    excerpt = order;
-                }
                 let message = if label.message.is_empty() { "here" } else { &label.message };
                 let hue = if order == 0 { hue } else { Color::Blue };
                 report.add_label(
-                    ariadne::Label::new((excerpt, label.span.clone()))
+                    ariadne::Label::new(place(order))
                         .with_message(message)
                         .with_color(hue)
                         .with_order(order as i32),
@@ -222,9 +226,19 @@ impl Diagnostic {
                 .finish()
                 .write(Excerpts(&self.labels), &mut bytes)
                 .expect("writing to memory succeeds");
-            text.extend(
-                String::from_utf8_lossy(&bytes).lines().flat_map(|line| [line.trim_end(), "\n"]),
-            );
+            firsts.dedup();
+            let mut headers = firsts.iter().map(|&first| self.labels[first].position());
+            for line in String::from_utf8_lossy(&bytes).lines() {
+                match line.split_once(HEADER).and_then(|(before, rest)| {
+                    Some((before, rest.split_once(' ')?.1, headers.next()?))
+                }) {
+                    Some((before, after, position)) => {
+                        text += &format!("{before}{position} {after}")
+                    }
+                    None => text += line.trim_end(),
+                }
+                text.push('\n');
+            }
         } else {
             text = format!("{kind}: {}\n", self.message);
             for Label { source, span, message } in &self.labels {
@@ -242,11 +256,22 @@ impl Diagnostic {
 }
 
 impl Label {
-    /// An excerpt runs down one source.
-    fn continues(&self, previous: &Label) -> bool {
-        let between = self.source.text().get(self.span.start..previous.span.start);
-        self.source.name() == previous.source.name()
-            && !between.is_some_and(|text| text.contains('\n'))
+    fn lines(&self) -> &ariadne::Source {
+        let Text { text, lines, .. } = &*self.source.0;
+        lines.get_or_init(|| text.clone().into())
+    }
+
+    fn last_line(&self) -> Option<usize> {
+        let last = self.span.end.saturating_sub(1).max(self.span.start);
+        self.lines().get_byte_line(last).map(|(_, line, _)| line)
+    }
+
+    /// `name:line:column`, with lines as the excerpt numbers them.
+    fn position(&self) -> String {
+        let found = self.lines().get_byte_line(self.span.start);
+        let (line, bytes) = found.map_or((0, 0), |(_, line, bytes)| (line, bytes));
+        let column = self.source.text()[self.span.start - bytes..self.span.start].chars().count();
+        format!("{}:{}:{}", self.source.name(), line + 1, column + 1)
     }
 
     /// An excerpt of an empty file shows nothing, and one of a huge line floods the terminal.

@@ -38,6 +38,6 @@ pub use spec::{
 };
 pub use text::{
     Chunk, Line, Lines, Located, MAX_ALIAS_BYTES, MAX_ATTR_DEPTH, MAX_RANK, MAX_REGION_DEPTH,
-    MAX_SOURCE_BYTES, PassHeader, Place, chunks, with_stack,
+    MAX_SOURCE_BYTES, OpText, PassHeader, Place, ValueNames, chunks, with_stack,
 };
 pub use types::{DYNAMIC, Signedness, Type, TypeKind};

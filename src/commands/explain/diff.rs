@@ -1,38 +1,37 @@
 //! The lines that a firing changed, in time that grows with the change and not with the module.
 
-use rewarp_ir::{Change, Checkpoint, Module, Op, Type};
+use rewarp_ir::{Change, Checkpoint, Module, Op, OpText, Type};
 
 use super::trace::OpLine;
+use super::tracer::Focus;
 
 #[derive(Clone, PartialEq)]
 struct Line {
-    text: String,
+    text: OpText,
     depth: usize,
+    is_in_focus: bool,
     conversion: Option<(Type, Type)>,
 }
 
 /// The text of each op when it was last seen.
-#[derive(Default)]
-pub(super) struct Snapshot {
+pub(super) struct Snapshot<'f> {
+    focus: &'f Focus,
     lines: Vec<Option<Line>>,
 }
 
-/// Ops with their indented text.
-pub(super) type Side = Vec<(Op, OpLine)>;
-
-impl Snapshot {
-    pub fn of(module: &Module) -> Snapshot {
+impl<'f> Snapshot<'f> {
+    pub fn of(module: &Module, focus: &'f Focus) -> Self {
         let mut lines = vec![None; module.op_capacity()];
-        module.walk(module.root()).for_each(|op| lines[op.index()] = line(module, op));
-        Snapshot { lines }
+        module.walk(module.root()).for_each(|op| lines[op.index()] = line(module, op, focus));
+        Snapshot { focus, lines }
     }
 
     /// Catches up with the changes since `start`, and gives what went and what came.
-    pub fn advance(&mut self, module: &Module, start: Checkpoint) -> (Side, Side) {
+    pub fn advance(&mut self, module: &Module, start: Checkpoint) -> (Vec<OpLine>, Vec<OpLine>) {
         self.lines.resize(module.op_capacity(), None);
         let (mut removed, mut added) = (Vec::new(), Vec::new());
         for (op, is_moved) in touched(module, start) {
-            let new = line(module, op);
+            let new = line(module, op, self.focus);
             let old = std::mem::replace(&mut self.lines[op.index()], new.clone());
             if old != new || is_moved {
                 removed.extend(old.map(|old| (op, old)));
@@ -43,23 +42,28 @@ impl Snapshot {
         removed.sort_by_key(|&(op, _)| (module.span(op).map(|span| span.start), op));
         added.sort_by(|a, b| module.text_order(a.0, b.0));
         let margin = removed.iter().chain(&added).map(|(_, line)| line.depth).min().unwrap_or(0);
-        let indented = |(op, line): (Op, Line)| {
-            let text = "  ".repeat(line.depth - margin) + &line.text;
-            (op, OpLine { text, conversion: line.conversion })
+        let indented = |(op, Line { text, depth, is_in_focus, conversion })| OpLine {
+            op,
+            text,
+            indent: depth - margin,
+            is_in_focus,
+            conversion,
         };
         (removed.into_iter().map(indented).collect(), added.into_iter().map(indented).collect())
     }
 }
 
-fn line(module: &Module, op: Op) -> Option<Line> {
+fn line(module: &Module, op: Op, focus: &Focus) -> Option<Line> {
     module.is_live(op).then(|| Line {
-        text: module.op_summary(op),
+        text: module.op_text(op),
         depth: module.ancestors(op).count(),
+        is_in_focus: focus.has_op(module, op),
         conversion: conversion(module, op),
     })
 }
 
-fn conversion(module: &Module, op: Op) -> Option<(Type, Type)> {
+/// The types of an op's operand and result, if it converts a layout.
+pub(super) fn conversion(module: &Module, op: Op) -> Option<(Type, Type)> {
     let (&[operand], &[result]) = (module.operands(op), module.results(op)) else { return None };
     let (from, to) = (module.ty(operand), module.ty(result));
     (module.name(op) == "ttg.convert_layout").then_some((from, to))

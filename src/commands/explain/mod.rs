@@ -1,16 +1,20 @@
 //! `rewarp explain`.
 
+mod choices;
+mod costs;
 mod diff;
+mod misses;
 mod page;
 mod reason;
 mod text;
 mod trace;
 mod tracer;
+mod wording;
 
 use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 
-use rewarp_ir::{Diagnostic, Module};
+use rewarp_ir::{Diagnostic, Module, Place};
 
 use super::files::{
     self, IR_EXTENSIONS, Input, InputArgs, Part, Protected, RULE_EXTENSIONS, STANDARD,
@@ -19,10 +23,10 @@ use super::{Outcome, RuleArgs};
 use crate::library::cost::PRICING;
 use crate::library::error::Status;
 use crate::{Error, Rules};
-use page::CostTracker;
-use text::{miss_text, text, untried_text};
-use trace::Step;
+use costs::CostTracker;
+use text::Text;
 use tracer::Focus;
+use wording::Wording;
 
 /// Shows which rules fired, and why the rest did not
 #[derive(clap::Args)]
@@ -37,9 +41,9 @@ pub(super) struct Args {
     /// Only this rule, with more of its candidates; an unnamed one goes by its FILE:LINE
     #[arg(long, value_name = "NAME")]
     rule: Option<String>,
-    /// Only the op on this line of the input, and what is made from it
-    #[arg(long, value_name = "LINE")]
-    at: Option<usize>,
+    /// Only the ops at a LINE of the input or a FILE:LINE of its source, such as `kernel.py:42 tt.reduce`; says what a choice decided for them, and why
+    #[arg(long, value_name = "PLACE")]
+    at: Option<Place>,
     /// Stops after this many firings
     #[arg(long, value_name = "N")]
     max_rewrites: Option<u64>,
@@ -69,8 +73,16 @@ pub(super) fn run(args: &Args) -> Outcome {
     if let Some((path, page)) = args.html.as_ref().zip(explainer.page) {
         page.write(path)?;
     }
-    match (explainer.status, args.at) {
-        (None, Some(line)) => Err(Error::new(format!("no op starts on line {line}"))),
+    match (explainer.status, &args.at) {
+        (None, Some(Place { file: None, line: Some(line), function: None, .. })) => {
+            Err(Error::new(format!("no op starts on line {line}")))
+        }
+        (None, Some(place)) => {
+            let help =
+                "a line of a source file needs IR with locations, as `install(dump=...)` writes it";
+            let error = Diagnostic::error(format!("no op is at `{place}`"));
+            Err(place.file.iter().fold(error, |error, _| error.note(help)).into())
+        }
         (status, _) => Ok(status.unwrap_or_default()),
     }
 }
@@ -99,33 +111,36 @@ impl Explainer<'_> {
         many_files: bool,
     ) -> Result<(), Error> {
         let Explainer { args, rules, .. } = *self;
-        let lines = part.source.line(part.chunk.range.start)
-            ..=part.source.line(part.chunk.range.end.max(1) - 1);
-        if args.at.is_some_and(|line| !lines.contains(&line))
+        let is_here = |place: &Place| {
+            // The rules may yet build an op of that name there.
+            let place =
+                Place { op: place.op.clone().filter(|_| place.line.is_none()), ..place.clone() };
+            let located = place.locate(&module);
+            module.walk(module.root()).any(|op| located.has(&module, op, None))
+        };
+        if !args.at.as_ref().is_none_or(is_here)
             || self.page.as_ref().is_some_and(|page| page.has_steps)
         {
             return Ok(());
         }
-        let (file, focus) = (part.source.name(), Focus { rule: args.rule.clone(), line: args.at });
-        let name = (many_files || part.name != file).then(|| part.name.clone());
-        let mut costs = args.html.as_ref().map(|_| CostTracker::start(rules, &module));
-        let mut watch = |module: &Module, step: &Step| {
-            costs.iter_mut().for_each(|costs| costs.step(module, step))
+        let input = part.source.name();
+        let focus = Focus {
+            rule: args.rule.clone(),
+            place: args.at.as_ref().map(|place| place.locate(&module)),
         };
-        let trace = tracer::trace(rules, &mut module, &focus, &mut watch)?;
+        let name = (many_files || part.name != input).then(|| part.name.clone());
+        let mut costs = args.html.as_ref().map(|_| CostTracker::start(rules, &mut module));
+        let trace = tracer::trace(rules, &mut module, &focus, costs.as_mut())?;
         if let Some(mut costs) = costs {
-            costs.finish(&module);
-            let unfired = trace.unfired.iter().map(|rule| match rule.candidates {
-                0 => untried_text(rule),
-                _ => miss_text(rule, false),
-            });
-            let html = page::page(&trace, &costs, file, &Vec::from_iter(unfired));
+            let at_end = costs.total(&mut module);
+            let html = page::page(&trace, &Wording::new(&module), &costs, at_end, part);
             self.page = Some(Page { html, has_steps: !trace.steps.is_empty(), chosen: name });
         } else {
             let color = std::io::stdout().is_terminal() && std::env::var_os("NO_COLOR").is_none();
             let gap = if self.status.is_some() { "\n" } else { "" };
             let heading = name.map(|name| format!("{gap}== {name}\n")).unwrap_or_default();
-            files::print(&(heading + &text(&trace, file, color)))?;
+            let text = Text { trace: &trace, wording: &Wording::new(&module), input, color };
+            files::print(&(heading + &text.of(&focus)))?;
         }
         trace.remarks.iter().for_each(super::show);
         let status = trace.failure.as_ref().map_or(Status::Success, super::report);

@@ -72,12 +72,13 @@ impl Attempt<'_> {
         for op in subject.into_iter().chain(miss.witnesses.iter().filter_map(|seen| seen.op)) {
             if !labelled.contains(&self.module.span(op)) && self.module.is_live(op) {
                 labelled.push(self.module.span(op));
-                reason = self.in_ir(reason, op, "and it looked at this one");
+                reason = self.in_ir(reason, op, "and it looked at this op");
             }
         }
         miss.remark
             .iter()
             .map(|remark| remark.to_string())
+            .chain(self.coincidence(miss))
             .chain(self.bindings(miss))
             .fold(reason, Diagnostic::note)
     }
@@ -190,6 +191,20 @@ impl Attempt<'_> {
                 format!("this is not among the {has} {noun} of {shown}")
             }
         }
+    }
+
+    /// A search among a value's users also finds the op that it started from, which a reader takes for a second one.
+    fn coincidence(&self, miss: &Miss) -> Option<String> {
+        let found = self.pattern.steps.iter().filter_map(|step| match step.kind {
+            StepKind::Users { to, .. } => Some(to),
+            _ => None,
+        });
+        let slot =
+            found.into_iter().find(|&slot| miss.slots.get(slot) == Some(&self.root.into()))?;
+        let (name, _) = self.pattern.variables.iter().find(|(_, own)| *own == slot)?;
+        Some(format!(
+            "`{name}` is the op that was tried itself; no other op got as far in its place"
+        ))
     }
 
     /// The named variables that had values by then.

@@ -2,23 +2,27 @@
 
 use std::ops::Range;
 
-use rewarp_ir::{Diagnostic, Source, Type};
+use rewarp_ir::{Diagnostic, Op, OpText, Source, Type};
 
+use super::choices::Choices;
+use super::costs::Repriced;
 use crate::Error;
 
-pub(crate) struct Trace {
+pub(super) struct Trace<'a> {
     pub steps: Vec<Step>,
     /// How many firings there were, those out of focus included.
     pub firings: u64,
     /// The rules that did not fire; with a focus, also those that did so elsewhere.
     pub unfired: Vec<Unfired>,
+    /// Of each rule file that has a `minimize`.
+    pub choices: Vec<Choices<'a>>,
     pub remarks: Vec<Diagnostic>,
     /// What ended the run early.
     pub failure: Option<Error>,
 }
 
 #[derive(Clone)]
-pub(crate) struct Rule {
+pub(super) struct Rule {
     pub name: String,
     pub source: Source,
     /// The bytes of the whole pattern.
@@ -27,25 +31,33 @@ pub(crate) struct Rule {
 }
 
 /// One firing.
-pub(crate) struct Step {
+pub(super) struct Step {
     /// From 1, as `--max-rewrites` counts.
     pub number: u64,
     pub rule: Rule,
     /// The line of the input that the root op is on, or came from.
     pub line: Option<usize>,
-    /// The ops that went or changed, as they were: one indented line each.
+    /// The ops that went or changed, as they were: one line each.
     pub removed: Vec<OpLine>,
     /// The ops that came or changed, as they are.
     pub added: Vec<OpLine>,
+    /// If the run is priced: the ops whose cost it changed.
+    pub repriced: Vec<Repriced>,
+    /// And by how much the steps up to this one, shown or not, have changed the cost.
+    pub change_so_far: f64,
 }
 
-pub(crate) struct OpLine {
-    pub text: String,
+pub(super) struct OpLine {
+    pub op: Op,
+    pub text: OpText,
+    /// How much deeper it is nested than the step's outermost op.
+    pub indent: usize,
+    pub is_in_focus: bool,
     /// The types of its operand and its result, if it converts a layout.
     pub conversion: Option<(Type, Type)>,
 }
 
-pub(crate) struct Unfired {
+pub(super) struct Unfired {
     pub rule: Rule,
     /// How often it fired on other ops.
     pub firings: u64,
@@ -53,6 +65,6 @@ pub(crate) struct Unfired {
     pub candidates: usize,
     /// Why it failed on those where it got furthest, labelled in the rule and in the IR.
     pub closest: Vec<Diagnostic>,
-    /// What its root asks for, as written; `None` if no pass runs the rule.
-    pub root: Option<String>,
+    /// Why it had no candidate, if it had none.
+    pub absence: String,
 }

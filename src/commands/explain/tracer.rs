@@ -1,285 +1,184 @@
 //! Watches a run, and gathers its [`Trace`].
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::HashSet;
 
-use rewarp_dsl::Program;
-use rewarp_dsl::matcher::{StepKind, Test};
-use rewarp_dsl::program::{Pattern, PatternId, Phase, PhaseKind};
-use rewarp_ir::{Diagnostic, Module, Op};
-use rewarp_rewrite::{Firing, Machine, Observer, Outcome};
+use rewarp_dsl::program::{Phase, PhaseKind};
+use rewarp_ir::{Diagnostic, Located, Module, Op};
+use rewarp_rewrite::choice::Log;
+use rewarp_rewrite::{Firing, Machine, Observer};
 
+use super::choices::Choices;
+use super::costs::CostTracker;
 use super::diff::Snapshot;
-use super::reason::Attempt;
-use super::trace::{Rule, Step, Trace, Unfired};
+use super::misses::Misses;
+use super::trace::{Step, Trace};
 use crate::{Error, Rules};
 
-/// How many candidates are shown for a rule, and for the one rule that was asked about.
-const CLOSEST: usize = 1;
-const CLOSEST_IN_FOCUS: usize = 3;
-
 /// What the user asks about. The default is everything.
-#[derive(Default)]
-pub(crate) struct Focus {
+pub(super) struct Focus {
     pub rule: Option<String>,
-    /// A line of the input, from 1.
-    pub line: Option<usize>,
+    pub place: Option<Located>,
 }
 
-/// Rewrites the module. `watch` sees it after each step that the trace holds.
-pub(crate) fn trace(
-    rules: &Rules,
+impl Focus {
+    pub fn has_op(&self, module: &Module, op: Op) -> bool {
+        self.place.as_ref().is_none_or(|place| place.has(module, op, None))
+    }
+
+    pub fn has_rule(&self, name: &str) -> bool {
+        self.rule.as_ref().is_none_or(|own| own == name)
+    }
+}
+
+/// Rewrites the module. Choices are recorded if there is a place in focus, or if the run is priced.
+pub(super) fn trace<'a>(
+    rules: &'a Rules,
     module: &mut Module,
     focus: &Focus,
-    watch: &mut dyn FnMut(&Module, &Step),
-) -> Result<Trace, Error> {
-    let mut tracer = Tracer::new(rules, module, focus, watch);
-    tracer.check_focus(module)?;
+    costs: Option<&mut CostTracker<'a>>,
+) -> Result<Trace<'a>, Error> {
+    let names = || {
+        rules.stages.iter().flat_map(|stage| &stage.program.patterns).map(|pattern| &pattern.name)
+    };
+    if let Some(name) = focus.rule.as_ref().filter(|&name| names().all(|known| known != name)) {
+        let error = Diagnostic::error(format!("there is no rule `{name}`")).suggest(name, names());
+        return Err(error.note("a pattern without a name goes by its FILE:LINE").into());
+    }
+    let mut tracer = Tracer {
+        rules,
+        focus,
+        stage: 0,
+        misses: Misses::new(rules, focus),
+        snapshot: Snapshot::of(module, focus),
+        steps: Vec::new(),
+        firings: 0,
+        choices: Vec::new(),
+        costs,
+        unpriced: Vec::new(),
+        change: 0.0,
+    };
     let (remarks, failure) = match rules.run(module, &mut tracer) {
         Ok(reports) => (reports.into_iter().flat_map(|report| report.remarks).collect(), None),
         Err(failure) if failure.is_fault_of_rules() => (Vec::new(), Some(failure)),
         Err(trouble) => return Err(trouble),
     };
-    let unfired = if failure.is_none() { tracer.unfired() } else { Vec::new() };
-    Ok(Trace { steps: tracer.steps, firings: tracer.firings, unfired, remarks, failure })
+    let Tracer { steps, firings, mut choices, misses, .. } = tracer;
+    let mut unfired = Vec::new();
+    if failure.is_none() {
+        unfired = misses.unfired(rules.max_rewrites == Some(firings));
+        choices.iter_mut().try_for_each(|choices| weigh_result(rules, module, choices))?;
+    }
+    Ok(Trace { steps, firings, unfired, choices, remarks, failure })
 }
 
-/// Where an op came from in the input. It outlasts the rewrites that replace the op.
-type Origin = Option<usize>;
-
-struct Candidate {
-    /// How many of the pattern's steps were left; 0 if its rewrite would have been kept.
-    distance: usize,
-    reason: Diagnostic,
+/// Tries the rules that made choices again, since later rules may have changed what they saw.
+fn weigh_result(
+    rules: &Rules,
+    module: &mut Module,
+    choices: &mut Choices<'_>,
+) -> Result<(), Error> {
+    let Choices { program, during_run, on_result, .. } = choices;
+    let decided = during_run.decisions.iter().map(|decision| decision.rule);
+    let choosers =
+        HashSet::<_>::from_iter(decided.chain(during_run.notes.iter().map(|note| note.rule)));
+    let stage = &rules.stages[stage_of(rules, program)];
+    let settings = rules.settings(stage, rules.target_of(module)?);
+    let ops = Vec::from_iter(module.walk(module.root()).skip(1));
+    let mut machine = Machine::new(program, module, &settings);
+    for id in
+        (0..program.patterns.len()).filter(|&id| choosers.contains(&program.patterns[id].span))
+    {
+        for &op in &ops {
+            // A rule need not work on IR that it was never meant to see.
+            if machine.may_be_root(id, op)
+                && let Ok(log) = machine.weigh(id, op)
+            {
+                on_result.decisions.extend(log.decisions);
+                on_result.notes.extend(log.notes);
+            }
+        }
+    }
+    Ok(())
 }
 
-/// What is known of one rule.
-struct Record<'a> {
-    rule: Rule,
-    pattern: &'a Pattern,
-    program: &'a Program,
-    is_run: bool,
-    firings: u64,
-    fired_on: HashSet<Origin>,
-    candidates: BTreeMap<Origin, Candidate>,
+fn stage_of(rules: &Rules, program: &rewarp_dsl::Program) -> usize {
+    rules.stages.iter().position(|stage| std::ptr::eq(&stage.program, program)).unwrap_or(0)
 }
 
-struct Tracer<'a> {
-    focus: &'a Focus,
-    watch: &'a mut dyn FnMut(&Module, &Step),
-    /// The rules of all the files, one file after another.
-    records: Vec<Record<'a>>,
-    /// Where those of the running file start.
-    first: usize,
-    snapshot: Snapshot,
+struct Tracer<'a, 't> {
+    rules: &'a Rules,
+    focus: &'t Focus,
+    /// The rule file that is running.
+    stage: usize,
+    misses: Misses<'t>,
+    snapshot: Snapshot<'t>,
     steps: Vec<Step>,
     firings: u64,
-    /// The firing that first changed or erased an op, and its rule.
-    taken: HashMap<Origin, (u64, usize)>,
+    choices: Vec<Choices<'a>>,
+    costs: Option<&'t mut CostTracker<'a>>,
+    /// The ops that the last firing touched.
+    unpriced: Vec<Op>,
+    /// What the firings have changed the cost by.
+    change: f64,
 }
 
-impl<'a> Tracer<'a> {
-    fn new(
-        rules: &'a Rules,
-        module: &Module,
-        focus: &'a Focus,
-        watch: &'a mut dyn FnMut(&Module, &Step),
-    ) -> Self {
-        let mut records = Vec::new();
-        for program in rules.stages.iter().map(|stage| &stage.program) {
-            records.extend(program.patterns.iter().map(|pattern| Record {
-                rule: Rule {
-                    name: pattern.name.clone(),
-                    source: program.source(pattern.extent).clone(),
-                    extent: pattern.extent.range(),
-                    line: program.source(pattern.extent).line(pattern.extent.start as usize),
-                },
-                pattern,
-                program,
-                is_run: false,
-                firings: 0,
-                fired_on: HashSet::new(),
-                candidates: BTreeMap::new(),
-            }));
-        }
-        Tracer {
-            focus,
-            watch,
-            records,
-            first: 0,
-            snapshot: Snapshot::of(module),
-            steps: Vec::new(),
-            firings: 0,
-            taken: HashMap::new(),
-        }
-    }
-
-    fn check_focus(&self, module: &Module) -> Result<(), Diagnostic> {
-        let names = self.records.iter().map(|record| &record.rule.name);
-        if let Some(name) =
-            self.focus.rule.as_ref().filter(|name| !names.clone().any(|known| known == *name))
-        {
-            let error =
-                Diagnostic::error(format!("there is no rule `{name}`")).suggest(name, names);
-            return Err(error.note("a pattern without a name goes by its FILE:LINE"));
-        }
-        match self.focus.line {
-            Some(line) if !module.walk(module.root()).any(|op| self.is_at_focus(module, op)) => {
-                Err(Diagnostic::error(format!("no op starts on line {line}")))
-            }
-            _ => Ok(()),
-        }
-    }
-
-    fn line(&self, module: &Module, op: Op) -> Option<usize> {
-        Some(module.source()?.line(origin(module, op)?))
-    }
-
-    fn is_at_focus(&self, module: &Module, op: Op) -> bool {
-        self.focus.line.is_none() || self.line(module, op) == self.focus.line
-    }
-
-    fn is_wanted(&self, record: &Record<'_>) -> bool {
-        match &self.focus.rule {
-            Some(name) => *name == record.rule.name,
-            None => record.firings == 0 || self.focus.line.is_some(),
-        }
-    }
-
-    /// Tries the phase's rules on the IR as it is now.
-    fn probe(&mut self, machine: &mut Machine<'_>, phase: &Phase) {
-        let (PhaseKind::Greedy(rules) | PhaseKind::Once { rules, .. }) = &phase.kind else {
-            return;
-        };
-        let module = &*machine.module;
-        let ops: Vec<Op> =
-            module.walk(module.root()).skip(1).filter(|&op| self.is_at_focus(module, op)).collect();
-        for &id in rules.patterns() {
-            self.records[self.first + id].is_run = true;
-            if self.is_wanted(&self.records[self.first + id]) {
-                ops.iter().for_each(|&op| self.probe_op(machine, id, op));
-            }
-        }
-    }
-
-    fn probe_op(&mut self, machine: &mut Machine<'_>, id: PatternId, root: Op) {
-        let record = &mut self.records[self.first + id];
-        let is_asked = self.focus.rule.is_some() && self.focus.line.is_some();
-        if !is_asked && !machine.may_be_root(id, root) {
-            return;
-        }
-        let probed = machine.probe(id, root);
-        let attempt = Attempt {
-            program: record.program,
-            module: machine.module,
-            pattern: record.pattern,
-            root,
-        };
-        let distance = match &probed {
-            Ok((Outcome::Fired, _)) => 0,
-            Ok((_, miss)) => 1 + miss.steps_left,
-            Err(_) => 1,
-        };
-        let key = origin(machine.module, root);
-        if record.candidates.get(&key).is_none_or(|known| distance < known.distance) {
-            let reason = match probed {
-                Ok((Outcome::Fired, _)) => attempt.preempted(),
-                Ok((outcome, miss)) => attempt.reason(&outcome, &miss),
-                Err(error) => machine.module.label(error, root, "if it is tried on this op"),
-            };
-            record.candidates.insert(key, Candidate { distance, reason });
-        }
-    }
-
-    fn unfired(&self) -> Vec<Unfired> {
-        let shown = if self.focus.rule.is_some() { CLOSEST_IN_FOCUS } else { CLOSEST };
-        let describe = |record: &Record<'_>| {
-            let mut missed: Vec<_> = record
-                .candidates
-                .iter()
-                .filter(|(origin, _)| !record.fired_on.contains(origin))
-                .collect();
-            missed.sort_by_key(|(_, candidate)| candidate.distance);
-            let is_telling = !missed.is_empty()
-                || (record.firings == 0 && self.focus.line.is_none())
-                || !record.is_run && self.focus.rule.is_some();
-            is_telling.then(|| Unfired {
-                rule: record.rule.clone(),
-                firings: record.firings,
-                candidates: missed.len(),
-                closest: missed
-                    .iter()
-                    .take(shown)
-                    .map(|(origin, candidate)| self.completed(**origin, candidate))
-                    .collect(),
-                root: record.is_run.then(|| root_text(record.program, record.pattern)),
-            })
-        };
-        self.records.iter().filter(|record| self.is_wanted(record)).filter_map(describe).collect()
-    }
-
-    /// Only the end of the run can tell why a match was not applied.
-    fn completed(&self, origin: Origin, candidate: &Candidate) -> Diagnostic {
-        let reason = candidate.reason.clone();
-        match self.taken.get(&origin) {
-            _ if candidate.distance > 0 => reason,
-            Some(&(number, rule)) => reason.note(format!(
-                "`{}` changed the op first, in step {number}; on one op, the higher `benefit` goes first, then the earlier rule",
-                self.records[rule].rule.name
-            )),
-            None => reason.note("the op was unused and erased, or what the rule needs changed before or after the op's turn"),
-        }
-    }
-}
-
-impl Observer for Tracer<'_> {
+impl Observer for Tracer<'_, '_> {
     fn phase_started(&mut self, machine: &mut Machine<'_>, phase: &Phase) {
-        self.first = self
-            .records
-            .iter()
-            .position(|record| std::ptr::eq(record.program, machine.program))
-            .unwrap_or(0);
-        self.probe(machine, phase);
+        self.stage = stage_of(self.rules, machine.program);
+        let program = &self.rules.stages[self.stage].program;
+        let is_new = self.choices.last().is_none_or(|last| !std::ptr::eq(last.program, program));
+        if is_new && program.options.iter().any(|option| !option.forbiddable.is_empty()) {
+            machine.log = (self.focus.place.is_some() || self.costs.is_some()).then(Log::default);
+            self.choices.push(Choices {
+                program,
+                earlier_firings: self.firings,
+                during_run: Log::default(),
+                on_result: Log::default(),
+            });
+        }
+        self.misses.probe(machine, self.stage, phase, false);
     }
 
     fn fired(&mut self, module: &Module, firing: &Firing) {
         self.firings += 1;
-        let index = self.first + firing.pattern;
         let (removed, added) = self.snapshot.advance(module, firing.start);
-        let ops = || [firing.root].into_iter().chain(removed.iter().map(|line| line.0));
-        for op in ops() {
-            self.taken.entry(origin(module, op)).or_insert((self.firings, index));
+        self.unpriced = removed.iter().chain(&added).map(|line| line.op).collect();
+        let rule = self.misses.fired(module, self.stage, firing, &self.unpriced);
+        let is_here = self.focus.has_op(module, firing.root)
+            || removed.iter().chain(&added).any(|line| line.is_in_focus);
+        if is_here && self.focus.has_rule(&rule.name) {
+            self.steps.push(Step {
+                number: self.firings,
+                rule: rule.clone(),
+                line: module
+                    .source()
+                    .zip(module.span(firing.root))
+                    .map(|(source, span)| source.line(span.start)),
+                removed,
+                added,
+                repriced: Vec::new(),
+                change_so_far: 0.0,
+            });
         }
-        let is_shown = ops().any(|op| self.is_at_focus(module, op));
-        let line = self.line(module, firing.root);
-        let record = &mut self.records[index];
-        record.firings += 1;
-        record.fired_on.insert(origin(module, firing.root));
-        if is_shown && self.focus.rule.as_ref().is_none_or(|name| *name == record.rule.name) {
-            let [removed, added] =
-                [removed, added].map(|side| side.into_iter().map(|line| line.1).collect());
-            let step =
-                Step { number: self.firings, rule: record.rule.clone(), line, removed, added };
-            (self.watch)(module, &step);
-            self.steps.push(step);
+    }
+
+    fn after_firing(&mut self, module: &mut Module) {
+        let Some(costs) = &mut self.costs else { return };
+        let repriced = costs.reprice(module, &self.unpriced);
+        self.change += repriced.iter().map(|op| op.after.amount - op.before.amount).sum::<f64>();
+        if let Some(step) = self.steps.last_mut().filter(|step| step.number == self.firings) {
+            (step.repriced, step.change_so_far) = (repriced, self.change);
         }
     }
 
     fn phase_ended(&mut self, machine: &mut Machine<'_>, phase: &Phase) {
+        if let Some((log, choices)) = machine.log.as_mut().zip(self.choices.last_mut()) {
+            choices.during_run.decisions.append(&mut log.decisions);
+            choices.during_run.notes.append(&mut log.notes);
+        }
         match phase.kind {
-            PhaseKind::Cse => self.snapshot = Snapshot::of(machine.module),
-            _ => self.probe(machine, phase),
+            PhaseKind::Cse => self.snapshot = Snapshot::of(machine.module, self.focus),
+            _ => self.misses.probe(machine, self.stage, phase, true),
         }
     }
-}
-
-fn origin(module: &Module, op: Op) -> Origin {
-    module.span(op).map(|span| span.start)
-}
-
-fn root_text(program: &Program, pattern: &Pattern) -> String {
-    let is_name = |kind: &StepKind| matches!(kind, StepKind::Test { slot, test: Test::Is(_) } if *slot == pattern.root);
-    let named = pattern.steps.iter().find(|step| is_name(&step.kind));
-    named.map_or("op".to_owned(), |step| {
-        program.text(step.span).split_whitespace().collect::<Vec<_>>().join(" ")
-    })
 }

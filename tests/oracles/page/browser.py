@@ -12,6 +12,7 @@ from typing import Any
 FLAGS = "--headless --disable-gpu --no-first-run --disable-background-networking --disable-component-update"
 # The browser reads commands from descriptor 3 and answers on 4.
 PLUMBING = 'exec "$0" "$@" 3<&0 4>&1 </dev/null >/dev/null 2>&1'
+KEY_CODES = {"ArrowLeft": 37, "ArrowUp": 38, "ArrowRight": 39, "ArrowDown": 40}
 
 
 class Browser:
@@ -29,7 +30,10 @@ class Browser:
         self.session = self.call("Target.attachToTarget", flatten=True, **tab)
         for domain in ("Page", "Runtime", "Network", "Log"):
             self.call(f"{domain}.enable")
-        self.call("Emulation.setDeviceMetricsOverride", width=1480, height=700, deviceScaleFactor=1, mobile=False)
+        self.resize(1280, 800)
+
+    def resize(self, width: int, height: int) -> None:
+        self.call("Emulation.setDeviceMetricsOverride", width=width, height=height, deviceScaleFactor=1, mobile=False)
 
     def close(self) -> None:
         """The browser leaves when its pipe is closed."""
@@ -73,17 +77,33 @@ class Browser:
     def text(self, selector: str) -> str:
         return str(self.value(f"document.querySelector({selector!r}).innerText"))
 
+    def box(self, selector: str) -> dict[str, float]:
+        return dict(self.value(f"document.querySelector({selector!r}).getBoundingClientRect().toJSON()"))
+
+    def place(self, selector: str, across: float, down: float) -> dict[str, float]:
+        """A fraction of an element's box, once that is in view."""
+        self.value(f"document.querySelector({selector!r}).scrollIntoView({{block: 'nearest'}})")
+        box = self.box(selector)
+        return {"x": box["x"] + across * box["width"], "y": box["y"] + down * box["height"]}
+
+    def touch(self, selector: str, across: float, down: float) -> None:
+        self.call("Input.dispatchTouchEvent", type="touchStart", touchPoints=[self.place(selector, across, down)])
+        self.call("Input.dispatchTouchEvent", type="touchEnd", touchPoints=[])
+
+    def wait(self, condition: str) -> None:
+        """Fails if the condition does not come to hold."""
+        poll = f"for (let n = 0; n < 500 && !({condition}); n++) await new Promise((go) => setTimeout(go, 20));"
+        assert self.value(f"(async () => {{ {poll} return {condition}; }})()"), condition
+
     def point(self, selector: str, across: float = 0.5, down: float = 0.5, click: bool = False) -> None:
-        """Moves the mouse to a fraction of an element's box."""
-        node = f"document.querySelector({selector!r})"
-        box = self.value(f"{node}.scrollIntoView({{block: 'nearest'}}), {node}.getBoundingClientRect().toJSON()")
-        place = {"x": box["x"] + across * box["width"], "y": box["y"] + down * box["height"]}
+        place = self.place(selector, across, down)
         self.call("Input.dispatchMouseEvent", type="mouseMoved", **place)
         for kind in ("mousePressed", "mouseReleased") if click else ():
             self.call("Input.dispatchMouseEvent", type=kind, button="left", clickCount=1, **place)
 
     def press(self, key: str) -> None:
-        self.call("Input.dispatchKeyEvent", type="keyDown", key=key)
+        """With its code, a key also has the effect that the browser gives it."""
+        self.call("Input.dispatchKeyEvent", type="rawKeyDown", key=key, windowsVirtualKeyCode=KEY_CODES[key])
 
     def screenshot(self, path: Path) -> None:
         path.write_bytes(base64.b64decode(self.call("Page.captureScreenshot")["data"]))

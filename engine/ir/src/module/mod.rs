@@ -188,6 +188,8 @@ pub struct Module {
     pub(crate) root: Op,
     registry: Registry,
     pub(crate) source: Option<Source>,
+    /// Ops with a higher index were built later.
+    pub(crate) ops_in_source: usize,
     pub(crate) spelling: Spelling,
     journal: journal::Journal,
 }
@@ -215,6 +217,7 @@ impl Module {
             root: Op::from_index(0),
             registry: registry.clone(),
             source: None,
+            ops_in_source: 0,
             spelling: Spelling::default(),
             journal: journal::Journal::default(),
         }
@@ -425,6 +428,11 @@ impl Module {
         let span = self.ancestors(op).find_map(|op| self.span(op));
         let (Some(source), Some(span)) = (&self.source, span) else { return diagnostic };
         let line = source.text()[span.clone()].lines().next().unwrap_or_default();
+        let mut message = message.into();
+        if op.index() >= self.ops_in_source {
+            let made = format!("the `{}` that was made from this op", self.name(op));
+            message = if message.is_empty() { made } else { message.replacen("this op", &made, 1) };
+        }
         diagnostic.label(source, span.start..span.start + line.len(), message)
     }
 

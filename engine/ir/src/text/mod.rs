@@ -12,6 +12,7 @@ use rustc_hash::FxHashMap;
 pub use chunks::{Chunk, PassHeader, chunks};
 pub use lines::{Line, Lines};
 pub use place::{Located, Place};
+pub use print::deferred::{OpText, ValueNames};
 
 use crate::{Attr, Symbol, Type};
 

@@ -3,15 +3,16 @@
 use rewarp_ir::{Op, Place, Symbol};
 
 use crate::Val;
+use crate::choice::Note;
 use crate::choice::min_cut::{Edge, SOURCE, min_cut};
 use crate::stop::Eval;
 use crate::val::check_length;
 
 builtins! {
-    /// Gives `rewarp explain` the reason why an op stays as it is. Unlike a remark, nothing else shows it.
-    Rewrite "note(about: Op, reason: String)" |m, about: Op, reason: Symbol| {
+    /// Gives `rewarp explain` the reason why an op stays as it is: a string, or a tuple of the parts of a phrase. Unlike a remark, nothing else shows it.
+    Rewrite "note<T>(about: Op, reason: T)" |m, about: Op, reason: &Val| {
         if let Some(log) = &mut m.log {
-            log.notes.push((about, reason));
+            log.notes.push(Note { rule: m.ledger.rule, about, reason: reason.clone() });
         }
     };
     /// Is the op at a [place](explain.md#places), such as "kernel.py:42 tt.reduce"?

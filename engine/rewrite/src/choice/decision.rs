@@ -4,12 +4,21 @@ use rewarp_dsl::code::Span;
 use rewarp_ir::{Op, Symbol};
 
 use super::{Subject, Term, solve};
+use crate::Val;
 
 /// What the rules chose, and what they said of the ops that they left out.
 #[derive(Default)]
 pub struct Log {
     pub decisions: Vec<Decision>,
-    pub notes: Vec<(Op, Symbol)>,
+    pub notes: Vec<Note>,
+}
+
+/// Why a rule leaves an op alone.
+pub struct Note {
+    /// Of the rule's name.
+    pub rule: Span,
+    pub about: Op,
+    pub reason: Val,
 }
 
 /// One run of a `minimize`.
@@ -54,8 +63,17 @@ pub struct Alternative {
     pub extra: f64,
 }
 
+impl Outcome {
+    fn includes(&self, term: &Term) -> bool {
+        term.about.as_ref().is_some_and(|about| {
+            about.name == Some(self.name) && about.subjects.first() == Some(&self.subject)
+        })
+    }
+}
+
 impl Decision {
-    /// The named terms that are paid for an op. If there are none, the answers about it.
+    /// The named terms that are paid for an op or its values. If its prices have no names, or none of
+    /// them is paid, also the answers about it.
     pub fn outcomes(&self, op: Op) -> Vec<Outcome> {
         let concerns = |subjects: &[Subject]| subjects.iter().any(|subject| subject.op == op);
         let paid = self.terms.iter().filter(|term| term.is_paid(&self.answers));
@@ -64,12 +82,13 @@ impl Decision {
             Some(Outcome { name: about.name?, answer: None, subject: about.subjects[0] })
         });
         let mut outcomes = Vec::from_iter(named);
-        let is_named = |term: &Term| {
-            term.about
-                .as_ref()
-                .is_some_and(|about| about.name.is_some() && concerns(&about.subjects))
+        let is_unexplained = |term: &Term| {
+            term.about.as_ref().is_some_and(|about| match about.name {
+                None => term.price.is_finite() && concerns(&about.subjects),
+                Some(_) => outcomes.is_empty() && about.subjects == [Subject { op, value: None }],
+            })
         };
-        if !self.terms.iter().any(is_named) {
+        if self.terms.iter().any(is_unexplained) {
             let answered = self.variables.iter().zip(&self.answers);
             outcomes.extend(answered.filter_map(|((name, subjects), &answer)| {
                 let subject = *subjects.first().filter(|subject| subject.op == op)?;
@@ -81,10 +100,18 @@ impl Decision {
         outcomes
     }
 
-    /// The ops that its terms are about, some of them several times.
-    pub fn ops(&self) -> impl Iterator<Item = Op> {
+    /// Whether one of its terms is about the op.
+    pub fn concerns(&self, op: Op) -> bool {
         let described = self.terms.iter().filter_map(|term| term.about.as_ref());
-        described.flat_map(|about| &about.subjects).map(|subject| subject.op)
+        described.flat_map(|about| &about.subjects).any(|subject| subject.op == op)
+    }
+
+    /// The terms that are paid for an outcome.
+    pub fn paid_for(&self, outcome: Outcome) -> Vec<&Term> {
+        self.terms
+            .iter()
+            .filter(|term| outcome.includes(term) && term.is_paid(&self.answers))
+            .collect()
     }
 
     /// How the chosen answers compare with a no to every question.
@@ -94,14 +121,9 @@ impl Decision {
 
     /// The cheapest answers without an outcome, or else the requirements and forbidden terms that rule them out.
     pub fn without(&self, outcome: Outcome) -> Result<Alternative, Vec<usize>> {
-        let is_outcome = |term: &Term| {
-            term.about.as_ref().is_some_and(|about| {
-                about.name == Some(outcome.name) && about.subjects.first() == Some(&outcome.subject)
-            })
-        };
         let mut terms = self.terms.clone();
         let mut banned =
-            Vec::from_iter((0..terms.len()).filter(|&index| is_outcome(&terms[index])));
+            Vec::from_iter((0..terms.len()).filter(|&index| outcome.includes(&terms[index])));
         for (variable, (name, subjects)) in (0..).zip(&self.variables) {
             if let Some(answer) = outcome.answer
                 && (*name, subjects.first()) == (outcome.name, Some(&outcome.subject))

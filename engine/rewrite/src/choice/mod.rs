@@ -7,7 +7,7 @@ use rewarp_dsl::code::Span;
 use rewarp_ir::{Def, Module, Op, Symbol, Value};
 use smallvec::SmallVec;
 
-pub use decision::{Alternative, Decision, Fate, Log, Outcome};
+pub use decision::{Alternative, Decision, Fate, Log, Note, Outcome};
 use min_cut::{Edge, SINK, SOURCE, min_cut};
 
 use crate::Val;

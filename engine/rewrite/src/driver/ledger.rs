@@ -16,7 +16,9 @@ pub(crate) struct Ledger<'a> {
     max_rewrites: Option<u64>,
     /// The name of the rule that is being tried.
     pub rule: Span,
-    /// That rule, if its `fire` blocks count as firings.
+    /// The op that it is tried on.
+    pub matched: Op,
+    /// The rule, if its `fire` blocks count as firings.
     pub running: Option<PatternId>,
     /// Whether each `fire` block is undone as it ends.
     pub is_dry_run: bool,
@@ -34,6 +36,7 @@ impl Ledger<'_> {
             runaway: Runaway::default(),
             max_rewrites: settings.max_rewrites,
             rule: Span::default(),
+            matched: module.root(),
             running: None,
             is_dry_run: false,
             settled: module.checkpoint(),
@@ -66,7 +69,8 @@ impl Machine<'_> {
         ledger.report.rules[pattern].firings += 1;
         ledger.report.firings += 1;
         if let Some(observer) = &mut ledger.observer {
-            observer.fired(self.module, &Firing { pattern, root, start });
+            observer.fired(self.module, &Firing { pattern, root, matched: ledger.matched, start });
+            observer.after_firing(self.module);
         }
         let is_endless = ledger.runaway.record(pattern, root, self.module, start);
         if is_endless && ledger.max_rewrites.is_none() { Err(self.endless()) } else { Ok(()) }

@@ -43,7 +43,6 @@ pub fn run(
         let firings = driver.firings() - earlier;
         driver.machine.ledger.report.phases.push((firings, started.elapsed()));
     }
-    driver.observe(|observer, machine| observer.finished(machine));
     let remarks = report::remarks(driver.machine.module, &driver.machine.remarks);
     Ok(Report { remarks, unsupported: driver.machine.unsupported, ..driver.machine.ledger.report })
 }

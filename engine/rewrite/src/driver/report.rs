@@ -55,7 +55,9 @@ pub enum Cause {
 #[derive(Clone, Copy, Debug)]
 pub struct Firing {
     pub pattern: PatternId,
+    /// The op that it is on: that of its `fire` block, or else the one that the rule matched.
     pub root: Op,
+    pub matched: Op,
     /// The module's changes since this are the firing's.
     pub start: Checkpoint,
 }
@@ -64,13 +66,13 @@ pub struct Firing {
 pub trait Observer {
     fn fired(&mut self, _module: &Module, _firing: &Firing) {}
 
+    /// Follows [`fired`](Self::fired), for an observer that evaluates code on the module. It must not change it.
+    fn after_firing(&mut self, _module: &mut Module) {}
+
     /// The machine can [`probe`](Machine::probe) rules, here and at the end.
     fn phase_started(&mut self, _machine: &mut Machine<'_>, _phase: &Phase) {}
 
     fn phase_ended(&mut self, _machine: &mut Machine<'_>, _phase: &Phase) {}
-
-    /// The last phase has ended, or the limit on firings has been reached.
-    fn finished(&mut self, _machine: &mut Machine<'_>) {}
 }
 
 impl Observer for () {}

@@ -93,7 +93,7 @@ impl Runaway {
             diagnostic = diagnostic.label(program.source(span), span.range(), "keeps firing");
         }
         if let Some(&(_, root)) = self.recent.back() {
-            diagnostic = module.label(diagnostic, root, "on what came of this op");
+            diagnostic = module.label(diagnostic, root, "the last firing was on this op");
         }
         let diagnostic = diagnostic.note("`--max-rewrites N` stops after N firings, however many, and shows the IR at that point");
         Box::new(Failure { cause: Cause::Endless, patterns, firings, diagnostic })

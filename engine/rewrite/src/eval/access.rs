@@ -128,8 +128,9 @@ fn is_of_class(module: &Module, subject: &Val, classes: &Classes) -> bool {
     }
 }
 
+/// Whether an op has one of the names or traits.
 #[inline]
-fn op_is(module: &Module, op: Op, classes: &Classes) -> bool {
+pub fn op_is(module: &Module, op: Op, classes: &Classes) -> bool {
     classes.names.contains(&module.name(op))
         || classes
             .traits

@@ -61,7 +61,7 @@ impl Machine<'_> {
         self.reset(pattern.slots);
         self.set(pattern.root, root.into());
         self.origin = root;
-        self.ledger.rule = pattern.span;
+        (self.ledger.rule, self.ledger.matched) = (pattern.span, root);
         let mut outcome = Outcome::NoMatch;
         self.search(&pattern.steps, &mut |machine| {
             let start = machine.module.checkpoint();

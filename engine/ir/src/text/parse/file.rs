@@ -79,6 +79,7 @@ impl Module {
         parser.module.reserve(range.len() / BYTES_PER_OP);
         parser.file(is_prefix).map_err(|error| *error)?;
         parser.module.source = Some(source.clone());
+        parser.module.ops_in_source = parser.module.op_capacity();
         let end = match parser.token() {
             Token::End => range.end,
             _ => parser.text[..parser.offset()].trim_end_matches([' ', '\t']).len(),

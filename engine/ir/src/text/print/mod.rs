@@ -1,6 +1,7 @@
 //! The printer: ops and regions, in generic or custom form.
 
 mod aliases;
+pub(super) mod deferred;
 mod names;
 mod templates;
 mod write;
@@ -71,6 +72,11 @@ impl Module {
         self.fragment(true, |printer| printer.ty(ty))
     }
 
+    /// The attribute, with the source's aliases.
+    pub fn attr_to_string(&self, attr: Attr) -> String {
+        self.fragment(true, |printer| printer.attr(attr, Place::Alone))
+    }
+
     fn fragment(&self, summary: bool, print: impl FnOnce(&mut Printer<'_>)) -> String {
         let mut printer = Printer::new(self, false, None);
         printer.summary = summary;
@@ -116,6 +122,8 @@ pub(crate) struct Printer<'m> {
     holes: Option<templates::Holes>,
     generic: bool,
     summary: bool,
+    /// Whether a fragment is for an [`OpText`](deferred::OpText).
+    defers_names: bool,
     indent: usize,
     regions_printed: usize,
     sink: Option<&'m mut dyn io::Write>,
@@ -151,6 +159,7 @@ impl<'m> Printer<'m> {
             templates: Vec::new(),
             holes: None,
             summary: false,
+            defers_names: false,
             indent: 0,
             regions_printed: 0,
             sink,
@@ -159,7 +168,7 @@ impl<'m> Printer<'m> {
         }
     }
 
-    fn file(mut self) -> (String, io::Result<()>) {
+    fn file(&mut self) -> (String, io::Result<()>) {
         let module = self.module;
         self.names = Some(names::Names::new(module));
         self.leading_aliases();
@@ -177,7 +186,7 @@ impl<'m> Printer<'m> {
         for section in &module.spelling.resources {
             self.display(format_args!("\n{section}\n"));
         }
-        (self.writer.out, self.status)
+        (std::mem::take(&mut self.writer.out), std::mem::replace(&mut self.status, Ok(())))
     }
 
     fn flush(&mut self) {

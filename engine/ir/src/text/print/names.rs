@@ -4,6 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use string_interner::{Symbol as _, symbol::SymbolU32};
 
 use super::Printer;
+use super::deferred::SEPARATOR;
 use crate::{Attr, Block, Def, Module, Op, Region, Trait, Value};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -63,6 +64,16 @@ impl Names {
             scopes: Vec::new(),
             fresh: Fresh::new(module.root()),
             made: Vec::new(),
+        }
+    }
+
+    /// `%name`, for the value with this index, once it has been printed.
+    pub fn text(&self, module: &Module, index: usize) -> Option<String> {
+        match self.names[index].0 {
+            Name::Kept(name) => module.strings.resolve(name).map(|name| format!("%{name}")),
+            Name::Made(made) => Some(format!("%{}", self.made[made as usize])),
+            Name::Number(number) => Some(format!("%{number}")),
+            Name::Unset => None,
         }
     }
 
@@ -210,9 +221,15 @@ impl Printer<'_> {
         };
         let Some(names) = &mut self.names else {
             let group = group().unwrap_or(std::slice::from_ref(&value));
+            if self.defers_names {
+                self.display(format_args!("{SEPARATOR}{}{SEPARATOR}", group[0].index()));
+            }
             match module.value_name(group[0]) {
                 Some(name) => self.display(format_args!("%{name}")),
                 None => self.display(format_args!("%v{}", group[0].index())),
+            }
+            if self.defers_names {
+                self.display(SEPARATOR);
             }
             return group
                 .iter()

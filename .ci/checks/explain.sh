@@ -1,0 +1,5 @@
+#!/usr/bin/env bash
+# `explain --at` on each conversion that `triton/layouts` leaves. `--all` overrules each one, not one in each kernel.
+set -euo pipefail
+
+"$PY39" tests/oracles/triton/explain.py "$@"
