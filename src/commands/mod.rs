@@ -17,6 +17,7 @@ mod opt;
 mod rules;
 mod stats;
 mod test;
+mod verdicts;
 mod verify;
 
 use std::io::IsTerminal;

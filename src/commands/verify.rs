@@ -11,6 +11,7 @@ use rewarp_verify::equiv::Effort;
 
 use super::files;
 use super::findings::{self, CheckArgs};
+use super::verdicts::{HEADER, RuleVerdict};
 use super::{Outcome, counted};
 use crate::Error;
 use crate::library::error::Status;
@@ -20,12 +21,15 @@ use crate::library::error::Status;
 pub(super) struct Args {
     #[command(flatten)]
     check: CheckArgs,
-    /// How many programs each rule has to fire on [default: 300, or more if they are short]
+    /// How many programs each rule has to fire on [default: 300 to 4,800, by their cost]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     cases: Option<u32>,
     /// Tests only this rule; may be repeated
     #[arg(long, value_name = "NAME")]
     rule: Vec<String>,
+    /// Shows every branch that no program took, also those of built-in files
+    #[arg(long)]
+    coverage: bool,
     /// Writes the generated programs on which a rule fired into this folder
     #[arg(long, value_name = "DIR", conflicts_with = "files")]
     out_dir: Option<PathBuf>,
@@ -35,7 +39,7 @@ pub(super) fn run(args: &Args) -> Outcome {
     let rules = args.check.load()?;
     let generator = rules.generator()?;
     let (set, chosen) = (generator.rules(), chosen(generator.rules(), &args.rule)?);
-    let (tallies, mut found, mut doubts) = match args.check.files.is_empty() {
+    let (tallies, mut found, doubts) = match args.check.files.is_empty() {
         true => (generated(args, &generator, &chosen)?, Vec::new(), Vec::new()),
         false => given(args, set, args.check.cases(&rules, set)?, &chosen),
     };
@@ -45,32 +49,23 @@ pub(super) fn run(args: &Args) -> Outcome {
     found.dedup_by_key(|finding| finding.rules.clone());
     findings::report(&args.check, &rules, set, &found)?;
 
-    let mut rows = Vec::new();
-    let [mut refuted, mut undecided] = [0; 2];
-    for (&rule, tally) in chosen.iter().zip(&tallies) {
-        let verdict = if found.iter().any(|finding| finding.rules.contains(&rule)) {
-            refuted += 1;
-            "refuted"
-        } else if tally.passed > 0 {
-            "passed"
-        } else {
-            undecided += 1;
-            doubts.push(doubt(set, rule, tally, args.check.files.is_empty()));
-            if tally.firings == 0 { "undecided: never fired" } else { "undecided" }
-        };
-        rows.push((
-            rule,
-            format!("{:>7}  {:>8}  {:>8}  {verdict}", tally.firings, tally.programs, tally.passed),
-        ));
-    }
+    let outcomes = tallies.iter().flat_map(|tally| &tally.outcomes).copied().collect();
+    let was_generated = args.check.files.is_empty();
+    let verdict = |rule| RuleVerdict::new(set, rule, &outcomes, &found, was_generated);
+    let verdicts: Vec<_> = chosen.iter().copied().zip(&tallies).map(verdict).collect();
+    let rows: Vec<_> = verdicts.iter().map(|verdict| (verdict.rule, verdict.row())).collect();
+    let refuted = verdicts.iter().filter(|verdict| verdict.is_refuted).count();
+    let undecided = verdicts.iter().filter(|verdict| verdict.gap.is_some()).count();
+    let warnings = verdicts.iter().filter_map(|verdict| verdict.warning(args.coverage));
+    warnings.for_each(|warning| super::show(&warning));
     doubts.iter().for_each(super::show);
     let (passed, seed) = (chosen.len() - refuted - undecided, args.check.seed);
-    let table = findings::table(set, "firings  programs  compared  verdict", &rows);
+    let table = findings::table(set, HEADER, &rows);
     files::print(&format!(
         "{table}{}: {passed} passed, {refuted} refuted, {undecided} undecided (seed {seed})\n",
         counted(chosen.len(), "rule")
     ))?;
-    Ok(match (found.is_empty(), doubts.is_empty() && !chosen.is_empty()) {
+    Ok(match (found.is_empty(), doubts.is_empty() && undecided == 0 && !chosen.is_empty()) {
         (false, _) => Status::Finding,
         (true, false) => Status::Undecided,
         (true, true) => Status::Success,
@@ -132,57 +127,29 @@ fn given(
     let progress = ProgressBar::new(cases.len() as u64);
     let test = |case: Case| {
         let case = Case { seed: args.check.seed, effort: Effort::Thorough, ..case };
-        let run = set.run(&case, None);
+        let run = set.run_with_coverage(&case);
         let name = case.module.source().map(|source| source.name().to_owned()).unwrap_or_default();
         let judged = set.examine(&case, &run);
         progress.inc(1);
-        (name, run.fired, judged)
+        (name, run, judged)
     };
     let (mut tallies, mut found, mut doubts) =
         (vec![Tally::default(); chosen.len()], Vec::new(), Vec::new());
-    for (name, fired, judged) in cases.into_par_iter().with_max_len(1).map(test).collect::<Vec<_>>()
-    {
-        for (rule, tally) in
-            chosen.iter().zip(&mut tallies).filter(|(rule, _)| fired.contains(rule))
-        {
-            tally.programs += 1;
-            tally.firings += fired.iter().filter(|fired| *fired == rule).count();
-            tally.passed += usize::from(matches!(judged, Ok(None)));
+    for (name, run, judged) in cases.into_par_iter().with_max_len(1).map(test).collect::<Vec<_>>() {
+        for (&rule, tally) in chosen.iter().zip(&mut tallies) {
+            if run.fired.contains(&rule) {
+                tally.count(rule, &run, judged.as_ref().ok());
+            }
         }
         match judged {
-            Ok(doubt) => doubts.extend(
-                doubt.map(|reason| Diagnostic::warning(format!("{name} is undecided: {reason}"))),
+            Ok(judgement) => doubts.extend(
+                judgement
+                    .doubt
+                    .map(|reason| Diagnostic::warning(format!("{name} is undecided: {reason}"))),
             ),
             Err(finding) => found.push(*finding),
         }
     }
     progress.finish_and_clear();
     (tallies, found, doubts)
-}
-
-/// Why nothing was shown of a rule.
-fn doubt(set: &RuleSet, rule: RuleId, tally: &Tally, was_generated: bool) -> Diagnostic {
-    let (program, pattern) = (set.stages[rule.stage].program, set.pattern(rule));
-    let at = |warning: String, span, label| {
-        Diagnostic::warning(warning).label(program.source(span), span.range(), label)
-    };
-    let never = format!("`{}` never fired", pattern.name);
-    match tally.obstacle {
-        _ if tally.firings > 0 => {
-            let warning = at(
-                format!("`{}` fired, but on no program that could be judged", pattern.name),
-                pattern.span,
-                "",
-            );
-            tally.doubt.iter().fold(warning, Diagnostic::note)
-        }
-        _ if !was_generated => Diagnostic::warning(format!("{never} on these files")),
-        Some(span) => at(never, span, "no program got past this")
-            .note("a `Test` on which it fires, or a `Hint`, shows the generator the way"),
-        None if tally.has_matched => {
-            at(never, pattern.span, "it matched, but each time another rule changed the op first")
-        }
-        None => at(never, pattern.span, "no valid program with this pattern turned up")
-            .note("a `Test` on which it fires shows the generator the way"),
-    }
 }

@@ -6,7 +6,7 @@ use rewarp_verify::Generator;
 use rewarp_verify::check::{Case, Finding, RuleSet, Stage};
 
 use super::error::Status;
-use super::{includes, targets};
+use super::{builtin, includes, targets};
 use crate::{Error, Rules};
 
 /// What [`Rules::verdict`] found.
@@ -86,6 +86,10 @@ impl Rules {
                 None => targets::all().collect(),
             },
             fixed: &self.set,
+            is_built_in: |source| {
+                let built_in = source.name().strip_prefix("rules/").and_then(builtin::file);
+                built_in.is_some_and(|built_in| built_in.text() == source.text())
+            },
         })
     }
 
@@ -125,7 +129,7 @@ fn judge(set: &RuleSet, case: Case) -> Verdict {
         diagnostics: vec![set.headline(&finding).note(set.evidence(&finding).trim_end())],
     };
     match set.examine(&case, &set.run(&case, None)) {
-        Ok(undecided) => undecided.map_or(Verdict::Passed, Verdict::Undecided),
+        Ok(judgement) => judgement.doubt.map_or(Verdict::Passed, Verdict::Undecided),
         Err(finding) => Verdict::Refuted(describe(finding)),
     }
 }

@@ -124,3 +124,10 @@ func.func @large_exponential(%x: f32) -> f32 {
   %of_sum = math.exp %sum fastmath<fast> : f32
   return %product : f32
 }
+// -----
+// same: return %x => return %least
+func.func @flags_without_effect(%x: f32) -> f32 {
+  %infinity = arith.constant 0x7F800000 : f32
+  %least = arith.minimumf %x, %infinity fastmath<arcp> : f32
+  return %x : f32
+}

@@ -25,7 +25,8 @@ tt.func @copy(%in: !tt.ptr<f32>, %out: !tt.ptr<f32>, %n: i32 {tt.divisibility = 
 // different, an alias: tt.return %early => tt.return %late
 // different, an atomic: // again => %twice = tt.atomic_rmw max, relaxed, gpu, %q, %v : (!tt.ptr<i32>, i32) -> i32
 // different, acq_rel: relaxed => acq_rel
-// undecided, fewer barriers: ttg.barrier all => // none
+// different, only B has a race: ttg.barrier all => // none
+// different, no barrier for global memory: ttg.barrier all => ttg.barrier local
 // same: // again => ttg.barrier all
 tt.func @ordering(%p: !tt.ptr<i32>, %q: !tt.ptr<i32>, %v: i32) -> i32 {
   %early = tt.load %p : !tt.ptr<i32>
@@ -160,5 +161,97 @@ tt.func @short_buffers(%p: !tt.ptr<i8> {tt.pointer_range = 32 : i32}, %q: !tt.pt
   %in_q = tt.addptr %bytes, %wide : !tt.ptr<i8>, i64
   %from = arith.select %first, %in_p, %in_q : !tt.ptr<i8>
   %x = tt.load %from : !tt.ptr<i8>
+  tt.return %x : i8
+}
+// -----
+// different: tt.store %out, %id => tt.store %out, %low
+// same: tt.store %next, %row => tt.store %next, %low_row
+tt.func @far_programs(%out: !tt.ptr<i32>) {
+  %id = tt.get_program_id x : i32
+  %row = tt.get_program_id y : i32
+  %limit = arith.constant 65536 : i32
+  %low = arith.remsi %id, %limit : i32
+  %low_row = arith.remsi %row, %limit : i32
+  tt.store %out, %id : !tt.ptr<i32>
+  %next = tt.addptr %out, %limit : !tt.ptr<i32>, i32
+  tt.store %next, %row : !tt.ptr<i32>
+  tt.return
+}
+// -----
+// different: tt.reshape %halves : tensor<2x4xi32> => tt.cat %x, %y : tensor<4xi32>
+// different: tt.reshape %halves => tt.reshape %halves allow_reorder
+tt.func @order(%x: tensor<4xi32>, %y: tensor<4xi32>) -> tensor<8xi32> {
+  %pairs = tt.join %x, %y : tensor<4xi32> -> tensor<4x2xi32>
+  %halves = tt.trans %pairs {order = array<i32: 1, 0>} : tensor<4x2xi32> -> tensor<2x4xi32>
+  %whole = tt.reshape %halves : tensor<2x4xi32> -> tensor<8xi32>
+  tt.return %whole : tensor<8xi32>
+}
+// -----
+// different: tt.return %first => tt.return %any
+tt.func @combiner(%x: tensor<8xi32>) -> i32 {
+  %zero = arith.constant dense<0> : tensor<1xi32>
+  %picked = tt.gather %x[%zero] {axis = 0 : i32} : (tensor<8xi32>, tensor<1xi32>) -> tensor<1xi32>
+  %first = tt.unsplat %picked : tensor<1xi32>
+  %any = "tt.reduce"(%x) <{axis = 0 : i32}> ({
+  ^bb0(%a: i32, %b: i32):
+    tt.reduce.return %a : i32
+  }) : (tensor<8xi32>) -> i32
+  tt.return %first : i32
+}
+// -----
+// different: tt.precise_divf => tt.approx_divf
+// different: tt.precise_divf => arith.divf
+// different: inputPrecision = ieee => inputPrecision = bf16x3
+tt.func @precision(%x: tensor<16x16xf32>, %y: tensor<16x16xf32>) -> (tensor<16x16xf32>, tensor<16x16xf32>) {
+  %quotient = tt.precise_divf %x, %y : tensor<16x16xf32>
+  %product = tt.dot %x, %y, %x, inputPrecision = ieee : tensor<16x16xf32> * tensor<16x16xf32> -> tensor<16x16xf32>
+  tt.return %quotient, %product : tensor<16x16xf32>, tensor<16x16xf32>
+}
+// -----
+// different: <8x16xui32> => <8x16xsi32> && tensordesc<8x16xui32> => tensordesc<8x16xsi32>
+tt.func @unsigned(%p: !tt.ptr<i32>, %v: tensor<8x16xi32>) {
+  %n = arith.constant 16 : i32
+  %zero = arith.constant 0 : i32
+  %stride = arith.constant 16 : i64
+  %one = arith.constant 1 : i64
+  %d = tt.make_tensor_descriptor %p, [%n, %n], [%stride, %one] : <i32>, <8x16xui32>
+  tt.descriptor_reduce max, %d[%zero, %zero], %v : !tt.tensordesc<8x16xui32>, tensor<8x16xi32>
+  tt.return
+}
+// -----
+// different, no barrier for shared memory: ttg.barrier local => // none
+// same: ttg.barrier local => // none && order = [0, 1]}> => order = [1, 0]}>
+// different, no wait that ends the first: num = 1 => num = 2
+// same: num = 1 => num = 0
+// different, no wait that ends the first: %first = ttg.async_commit_group => // none
+#rows = #ttg.blocked<{sizePerThread = [1, 1], threadsPerWarp = [4, 8], warpsPerCTA = [1, 1], order = [1, 0]}>
+#columns = #ttg.blocked<{sizePerThread = [1, 1], threadsPerWarp = [4, 8], warpsPerCTA = [1, 1], order = [0, 1]}>
+#shared = #ttg.swizzled_shared<{vec = 1, perPhase = 1, maxPhase = 1, order = [1, 0]}>
+!buffer = !ttg.memdesc<4x8xf32, #shared, #ttg.shared_memory, mutable>
+tt.func @copies(%p: tensor<4x8x!tt.ptr<f32>, #rows>) -> tensor<4x8xf32, #columns> {
+  %a = ttg.local_alloc : () -> !buffer
+  %b = ttg.local_alloc : () -> !buffer
+  %to_a = ttg.async_copy_global_to_local %p, %a : tensor<4x8x!tt.ptr<f32>, #rows> -> !buffer
+  %first = ttg.async_commit_group
+  %to_b = ttg.async_copy_global_to_local %p, %b : tensor<4x8x!tt.ptr<f32>, #rows> -> !buffer
+  %second = ttg.async_commit_group
+  %done = ttg.async_wait {num = 1 : i32}
+  ttg.barrier local
+  %x = ttg.local_load %a : !buffer -> tensor<4x8xf32, #columns>
+  tt.return %x : tensor<4x8xf32, #columns>
+}
+// -----
+// different, never ends: ttng.arrive_barrier %bar, 1 : !mbarrier => // none
+// different, never ends: init_barrier %bar, 1 => init_barrier %bar, 2
+// different, not initialized: ttng.init_barrier %bar, 1 : !mbarrier => // none
+// same: init_barrier %bar, 1 => init_barrier %bar, 2 && arrive_barrier %bar, 1 => arrive_barrier %bar, 2
+#shared = #ttg.swizzled_shared<{vec = 1, perPhase = 1, maxPhase = 1, order = [0]}>
+!mbarrier = !ttg.memdesc<1xi64, #shared, #ttg.shared_memory, mutable>
+tt.func @arrivals(%x: i8) -> i8 {
+  %phase = arith.constant 0 : i32
+  %bar = ttg.local_alloc : () -> !mbarrier
+  ttng.init_barrier %bar, 1 : !mbarrier
+  ttng.arrive_barrier %bar, 1 : !mbarrier
+  ttng.wait_barrier %bar, %phase : !mbarrier
   tt.return %x : i8
 }

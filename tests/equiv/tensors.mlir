@@ -57,3 +57,24 @@ func.func @tiles(%x: tensor<2x6xf32>) -> (tensor<2x6xf32>, tensor<2x2x3xf32>) {
   %unpacked = linalg.unpack %packed inner_dims_pos = [1] inner_tiles = [3] into %x : tensor<2x2x3xf32> -> tensor<2x6xf32>
   return %unpacked, %expanded : tensor<2x6xf32>, tensor<2x2x3xf32>
 }
+// -----
+// same: return %direct => return %viewed
+// different: memref.store %x, %m[%c1] => memref.store %x, %m[%c0]
+// different, the buffer of argument 0: linalg.fill ins(%x => linalg.fill ins(%zero
+func.func @buffers(%m: memref<4xi32>, %x: i32) -> i32 {
+  %zero = arith.constant 0 : i32
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %view = memref.subview %m[1] [2] [2] : memref<4xi32> to memref<2xi32, strided<[2], offset: 1>>
+  memref.store %x, %m[%c1] : memref<4xi32>
+  %direct = memref.load %m[%c1] : memref<4xi32>
+  %viewed = memref.load %view[%c0] : memref<2xi32, strided<[2], offset: 1>>
+  linalg.fill ins(%x : i32) outs(%view : memref<2xi32, strided<[2], offset: 1>>)
+  return %direct : i32
+}
+// -----
+// undecided, more than 512 MiB: return %a => return %b
+!large = tensor<4096x4096xi8>
+func.func @memory(%a: !large, %b: !large, %c: !large, %d: !large, %e: !large) -> !large {
+  return %a : !large
+}

@@ -76,6 +76,11 @@ fn rules_on_tensors() {
 }
 
 #[test]
+fn rules_on_threads() {
+    verdicts("threads.rw", 4);
+}
+
+#[test]
 fn rules_in_plain_pdll() {
     verdicts("plain.pdll", 5);
 }
@@ -180,6 +185,40 @@ fn a_hint_leads_to_what_the_pattern_does_not_show() {
         .exits(1)
         .prints("tensor<37x37x")
         .prints("with: set fold = true;");
+}
+
+#[test]
+fn a_branch_that_is_never_taken_is_shown_and_withholds_a_pass() {
+    let rules = "Pattern Rare => replace op<arith.negf>(op<arith.negf>(x: Value)) with x
+        where x.type.bits <= 64 || len(x.users) == 1000;";
+    with_rules(rules)
+        .run(&["verify", "--rules", "rules.rw", "--cases", "3"])
+        .exits(3)
+        .prints("1/2  undecided: a branch was never taken")
+        .says("len(x.users) == 1000");
+}
+
+#[test]
+fn a_rule_that_relies_on_an_unknown_op_is_undecided() {
+    let rules = "Op my.neg(src: T) -> (result: T) { types T: f32; traits Pure, Elementwise; }
+        Pattern Twice => replace op<my.neg>(op<my.neg>(x: Value)) with x;";
+    with_rules(rules)
+        .run(&["verify", "--rules", "rules.rw", "--cases", "3"])
+        .exits(3)
+        .says("depends on what `my.neg` computes");
+}
+
+#[test]
+fn a_constant_moves_to_where_the_guard_flips() {
+    let rules = "Pattern Fits {
+          let x = op<arith.remui>(_, modulus: Value<type<\"i32\">>);
+          let root = op<arith.cmpi>(x, limit: Value) {predicate = \"ult\"};
+          let m: Int = modulus.int;
+          let n: Int = limit.int;
+          where m > 70 * 71 && m - 1 <= n;
+          replace root with op<arith.constant> {value = true};
+        }";
+    with_rules(rules).run(&["verify", "--rules", "rules.rw", "--cases", "50"]).exits(1);
 }
 
 #[test]

@@ -19,7 +19,7 @@ use rewarp_layout::{Layouts, Target};
 pub use builtins::declarations;
 pub use driver::{Cause, Failure, Firing, Observer, Report, RuleStats, run};
 pub use eval::access::op_is;
-pub use eval::{Machine, Miss, Outcome, Witness};
+pub use eval::{ExprId, Machine, Miss, Outcome, Recording, Witness};
 pub use map::Map;
 pub use val::Val;
 

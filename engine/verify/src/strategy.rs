@@ -24,8 +24,8 @@ impl Strategy for Generator<'_> {
     type Value = String;
 
     fn new_tree(&self, runner: &mut TestRunner) -> NewTree<Self> {
-        let mut dice = Tape::seeded(any::<u64>().new_tree(runner)?.current());
-        let case = (0..ATTEMPTS).find_map(|_| self.any(&mut Tape::seeded(dice.bits())));
+        let mut rng = Tape::seeded(any::<u64>().new_tree(runner)?.current());
+        let case = (0..ATTEMPTS).find_map(|_| self.any(&mut Tape::seeded(rng.bits())));
         case.map(|case| Shrinker::new(case.module))
             .ok_or_else(|| "no valid program fits these rules".into())
     }

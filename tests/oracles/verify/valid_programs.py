@@ -21,18 +21,20 @@ OPS = {
     "shrui maxsi minui addui_extended mulsi_extended negf addf subf mulf divf remf maximumf minnumf cmpi cmpf select "
     "bitcast extsi extui trunci extf truncf sitofp uitofp fptosi fptoui index_cast index_castui",
     "math": "absf absi copysign ctlz exp fma fpowi ipowi isnan powf sqrt",
-    "scf": "for if while condition yield execute_region index_switch",
+    "scf": "for forall if while condition yield execute_region index_switch",
     "cf": "br cond_br assert",
     "func": "func return call",
     "affine": "apply min max",
     "tensor": "cast collapse_shape concat dim empty expand_shape extract extract_slice from_elements generate insert "
     "insert_slice pad splat",
     "linalg": "generic index yield fill copy add exp map transpose broadcast reduce dot matvec matmul batch_matmul "
-    "conv_1d conv_2d conv_2d_nhwc_hwcf depthwise_conv_2d_nhwc_hwc pooling_nhwc_max",
-    "tt": "addptr assert atomic_cas atomic_rmw bitcast broadcast clampf dot expand_dims extern_elementwise fp_to_fp "
+    "conv_1d conv_2d conv_2d_nhwc_hwcf depthwise_conv_2d_nhwc_hwc pooling_nhwc_max pack unpack",
+    "memref": "alloc load store copy dim subview",
+    "tt": "addptr assert atomic_cas atomic_rmw bitcast broadcast clampf dot dot_scaled expand_dims extern_elementwise fp_to_fp "
     "gather get_program_id histogram int_to_ptr join load make_range mulhiui precise_divf ptr_to_int reduce reshape "
     "scan splat split store trans unsplat call descriptor_load descriptor_store make_tensor_descriptor",
-    "ttg": "convert_layout local_alloc local_load local_store",
+    "ttg": "convert_layout local_alloc local_load local_store barrier async_wait",
+    "ttng": "wait_barrier async_tma_store_wait warp_group_dot_wait",
 }
 
 

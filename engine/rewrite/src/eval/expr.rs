@@ -60,6 +60,9 @@ impl Machine<'_> {
 
     #[inline(always)]
     pub(super) fn test(&mut self, condition: &Expr) -> Eval<bool> {
+        if self.recording.is_some() {
+            return self.test_and_record(condition);
+        }
         // Each arm of a `match` is one of these.
         if let ExprKind::Is(subject, classes) = &condition.kind
             && let ExprKind::Slot(slot) = subject.kind
@@ -69,7 +72,7 @@ impl Machine<'_> {
         self.test_further(condition)
     }
 
-    fn test_further(&mut self, condition: &Expr) -> Eval<bool> {
+    pub(super) fn test_further(&mut self, condition: &Expr) -> Eval<bool> {
         match &condition.kind {
             ExprKind::Not(operand) => Ok(!self.test(operand)?),
             ExprKind::Binary(BinaryOp::And, left, right) => {
@@ -185,7 +188,10 @@ impl Machine<'_> {
 
     #[inline(never)]
     fn binary(&mut self, operator: BinaryOp, left: &Expr, right: &Expr) -> Eval<Val> {
-        let (left, right) = (self.eval(left)?, self.eval(right)?);
+        let (place, left, right) = (left, self.eval(left)?, self.eval(right)?);
+        if let Some(recording) = &mut self.recording {
+            recording.add_operands(place, &left, &right);
+        }
         self.charge(&left);
         self.charge(&right);
         let result = operators::binary(operator, left, &right);

@@ -14,6 +14,7 @@ mod interface;
 mod matcher;
 mod minimize;
 pub(crate) mod operators;
+mod recording;
 mod stmt;
 mod witness;
 
@@ -26,6 +27,7 @@ use smallvec::SmallVec;
 
 pub use attempt::Outcome;
 pub use matcher::Miss;
+pub use recording::{ExprId, Recording};
 pub use witness::Witness;
 
 use crate::builtins::{self, Builtin};
@@ -45,6 +47,7 @@ type Arguments = SmallVec<[Val; 4]>;
 pub struct Machine<'a> {
     pub module: &'a mut Module,
     pub program: &'a Program,
+    pub recording: Option<Box<Recording>>,
     pub(crate) layouts: &'static Layouts,
     pub(crate) target: Option<&'static dyn Target>,
     find_stand_in: crate::StandIn,
@@ -97,6 +100,7 @@ impl<'a> Machine<'a> {
             ledger: Ledger::new(module, settings),
             module,
             program,
+            recording: None,
             layouts: settings.layouts,
             target: settings.target,
             find_stand_in: settings.stand_in,

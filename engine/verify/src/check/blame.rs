@@ -107,22 +107,22 @@ impl RuleSet<'_> {
 
     /// Shrinks the program, and drops the settings that do not matter.
     pub(super) fn shrink(&self, mut finding: Finding) -> Finding {
-        type Step<'s> = &'s dyn Fn(&Finding) -> Option<Case>;
+        type Reduction<'s> = &'s dyn Fn(&Finding) -> Option<Case>;
         let with = |finding: &Finding, module| Case {
             module,
             options: finding.case.options.clone(),
             ..finding.case
         };
-        let skip_earlier: Step =
+        let skip_earlier: Reduction =
             &|finding| (!finding.earlier.is_empty()).then(|| with(finding, finding.before.clone()));
-        let minimize: Step = &|finding| {
+        let minimize: Reduction = &|finding| {
             let fails = |module: &Module| self.fails_alike(&with(finding, module.clone()), finding);
             Some(with(
                 finding,
                 Shrinker::minimize(finding.case.module.clone(), SHRINK_STEPS, fails),
             ))
         };
-        let steps: [Step; 9] = [
+        let reductions: [Reduction; 9] = [
             skip_earlier,
             minimize,
             skip_earlier,
@@ -153,9 +153,9 @@ impl RuleSet<'_> {
                     .map(|module| with(finding, module))
             },
         ];
-        for step in steps {
+        for reduce in reductions {
             finding =
-                step(&finding).and_then(|case| self.moved_to(case, &finding)).unwrap_or(finding);
+                reduce(&finding).and_then(|case| self.moved_to(case, &finding)).unwrap_or(finding);
         }
         finding
     }
@@ -169,7 +169,7 @@ impl RuleSet<'_> {
             let run = self.run(&case, None);
             run.fired == fired
                 && run.fault.is_none()
-                && matches!(self.compare(&case, &run.output), Verdict::Same(evidence) if evidence.within_tolerance)
+                && matches!(self.compare(&case, &run.output).verdict, Verdict::Same(evidence) if evidence.within_tolerance)
         };
         matches!(fault, Fault::Different(_)) && shrink::peelings(&case.module).any(is_tolerated)
     }

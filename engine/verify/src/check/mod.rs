@@ -4,20 +4,25 @@
 //! [`Finding`]: a small program, the firing to blame, and what went wrong.
 
 mod blame;
+mod boundary;
+mod branches;
 mod fuzz;
+mod tally;
 mod verify;
 
 use rewarp_dsl::Program;
 use rewarp_dsl::code::{Const, Expr, ExprKind, FunctionId, Stmt};
-use rewarp_dsl::program::{Pattern, PatternId};
-use rewarp_ir::{Attr, Diagnostic, Mapping, Module, Registry};
+use rewarp_dsl::program::{Pattern, PatternId, Phase};
+use rewarp_ir::{Attr, Diagnostic, Mapping, Module, Op, Registry, Source};
 use rewarp_layout::{Layouts, Target};
 use rewarp_rewrite::{Cause, Firing, Machine, Observer, Settings, Val};
 
 pub use self::blame::Finding;
+pub use self::branches::{Branch, Outcomes};
 pub use self::fuzz::Fuzzer;
-pub use self::verify::{Tally, verify};
-use crate::equiv::{self, Counterexample, Effort, Verdict};
+pub use self::tally::{Gap, Tally};
+pub use self::verify::verify;
+use crate::equiv::{self, Comparison, Counterexample, Effort, Verdict};
 
 const MOST_CHEAP_OPS: usize = 12;
 
@@ -31,6 +36,7 @@ pub struct RuleSet<'a> {
     pub targets: Vec<&'static dyn Target>,
     /// The options that hints and tests may not change.
     pub fixed: &'a [String],
+    pub is_built_in: fn(&Source) -> bool,
 }
 
 pub struct Stage<'a> {
@@ -72,19 +78,65 @@ pub enum Fault {
 pub struct Run {
     pub output: Module,
     pub fired: Vec<RuleId>,
+    /// The op that each firing was on.
+    roots: Vec<Op>,
+    /// Empty unless coverage was asked for.
+    pub outcomes: Outcomes,
     /// Any but a difference, which takes [`RuleSet::examine`] to find.
     pub fault: Option<Fault>,
 }
 
-/// Why nothing was shown, if nothing was.
-pub type Doubt = Option<String>;
+/// What came of a comparison that found no fault.
+#[derive(Clone, Debug, Default)]
+pub struct Judgement {
+    /// Why nothing was shown, if nothing was.
+    pub doubt: Option<String>,
+    /// The doubt is of something that the output does differently.
+    pub is_suspicious: bool,
+    /// The program's ops that ran on no input.
+    idle_ops: Vec<Op>,
+    work: u64,
+    skipped_long_run: bool,
+}
 
-struct Recorder<'r>(usize, &'r mut Vec<RuleId>);
+impl Judgement {
+    fn undecided(why: &str) -> Self {
+        Self { doubt: Some(why.to_owned()), ..Self::default() }
+    }
+}
+
+struct Recorder<'r> {
+    stage: usize,
+    fired: &'r mut Vec<RuleId>,
+    roots: &'r mut Vec<Op>,
+    outcomes: Option<&'r mut Outcomes>,
+}
 
 impl Observer for Recorder<'_> {
     fn fired(&mut self, _: &Module, firing: &Firing) {
-        self.1.push(RuleId { stage: self.0, pattern: firing.pattern });
+        self.fired.push(RuleId { stage: self.stage, pattern: firing.pattern });
+        self.roots.push(firing.root);
     }
+
+    fn phase_started(&mut self, machine: &mut Machine, _: &Phase) {
+        machine.recording = self.outcomes.is_some().then(Box::default);
+    }
+
+    fn phase_ended(&mut self, machine: &mut Machine, _: &Phase) {
+        if let Some((outcomes, recording)) = self.outcomes.as_mut().zip(machine.recording.take()) {
+            outcomes.extend(recording.outcomes);
+        }
+    }
+}
+
+/// Short programs on scalars without loops are cheap enough for many more inputs.
+fn effort_for(module: &Module) -> Effort {
+    let is_cheap = module.walk(module.root()).nth(MOST_CHEAP_OPS).is_none()
+        && module.walk(module.root()).all(|op| {
+            !module.spec(op).is_some_and(|spec| spec.has_trait("Loop"))
+                && module.operands(op).iter().all(|&value| module.ty(value).bit_width().is_some())
+        });
+    if is_cheap { Effort::Moderate } else { Effort::Quick }
 }
 
 fn only_remarks(rewrite: &[Stmt]) -> bool {
@@ -134,22 +186,13 @@ impl<'a> RuleSet<'a> {
 
     /// A case with the rules' own settings.
     pub fn case(&self, module: Module) -> Case {
-        // Short programs on scalars without loops are cheap enough for many more inputs.
-        let is_cheap = module.walk(module.root()).nth(MOST_CHEAP_OPS).is_none()
-            && module.walk(module.root()).all(|op| {
-                !module.spec(op).is_some_and(|spec| spec.has_trait("Loop"))
-                    && module
-                        .operands(op)
-                        .iter()
-                        .all(|&value| module.ty(value).bit_width().is_some())
-            });
         Case {
             target: self.stated_target(&module).or(self.targets.first().copied()),
+            effort: effort_for(&module),
             module,
             options: self.stages.iter().map(|stage| stage.options.to_vec()).collect(),
             shuffle: None,
             seed: 0,
-            effort: if is_cheap { Effort::Moderate } else { Effort::Quick },
         }
     }
 
@@ -174,7 +217,17 @@ impl<'a> RuleSet<'a> {
 
     /// Applies the rules, as far as `limit` firings, and checks the files' properties.
     pub fn run(&self, case: &Case, limit: Option<usize>) -> Run {
-        let mut run = Run { output: case.module.clone(), fired: Vec::new(), fault: None };
+        self.run_stages(case, limit, false)
+    }
+
+    /// Also notes what the conditions in the rules' code came to.
+    pub fn run_with_coverage(&self, case: &Case) -> Run {
+        self.run_stages(case, None, true)
+    }
+
+    fn run_stages(&self, case: &Case, limit: Option<usize>, has_coverage: bool) -> Run {
+        let (fired, roots, outcomes, fault) = Default::default();
+        let mut run = Run { output: case.module.clone(), fired, roots, outcomes, fault };
         for (stage, Stage { program, .. }) in self.stages.iter().enumerate() {
             let left = limit.map(|limit| (limit - run.fired.len()) as u64);
             let (settings, module) =
@@ -187,7 +240,12 @@ impl<'a> RuleSet<'a> {
                 program,
                 module,
                 &settings,
-                &mut Recorder(stage, &mut run.fired),
+                &mut Recorder {
+                    stage,
+                    fired: &mut run.fired,
+                    roots: &mut run.roots,
+                    outcomes: has_coverage.then_some(&mut run.outcomes),
+                },
             );
             let rules = |patterns: &[PatternId]| {
                 patterns.iter().map(|&pattern| RuleId { stage, pattern }).collect()
@@ -225,21 +283,22 @@ impl<'a> RuleSet<'a> {
         let is_declared = module.walk(module.root()).all(|op| module.spec(op).is_some());
         values.any(|&value| module.ty(value).element_count().is_none())
             && is_declared
-            && matches!(self.compare(case, module), Verdict::Undecided(_))
+            && matches!(self.compare(case, module).verdict, Verdict::Undecided(_))
     }
 
-    fn compare(&self, case: &Case, output: &Module) -> Verdict {
-        let options = equiv::Options::default().seed(case.seed).effort(case.effort);
-        equiv::compare(&case.module, output, self.layouts, &options)
+    fn compare(&self, case: &Case, output: &Module) -> Comparison {
+        let mut options = equiv::Options::default().seed(case.seed).effort(case.effort);
+        options.trusts_unknown_ops = true;
+        equiv::compare_in_detail(&case.module, output, self.layouts, &options)
     }
 
     /// Whether the output of a run computes what the case's program does, with a fault shrunk and blamed.
-    pub fn examine(&self, case: &Case, run: &Run) -> Result<Doubt, Box<Finding>> {
+    pub fn examine(&self, case: &Case, run: &Run) -> Result<Judgement, Box<Finding>> {
         self.judge(case, run).or_else(|fault| {
             let finding = self.shrink(self.blame(case.clone(), fault));
             match self.is_magnified_rounding(&finding) {
-                true => Ok(Some(
-                    "other ops magnify a rounding error that the rules may make".to_owned(),
+                true => Ok(Judgement::undecided(
+                    "other ops magnify a rounding error that the rules may make",
                 )),
                 false => Err(Box::new(finding)),
             }
@@ -247,10 +306,10 @@ impl<'a> RuleSet<'a> {
     }
 
     /// Whether the output of a run computes what the case's program does.
-    fn judge(&self, case: &Case, run: &Run) -> Result<Doubt, Fault> {
+    fn judge(&self, case: &Case, run: &Run) -> Result<Judgement, Fault> {
         match &run.fault {
             Some(Fault::Failure(Cause::InvalidIr, ..)) if self.may_hide_a_misfit(case) => {
-                return Ok(Some("its dynamic sizes never fit".to_owned()));
+                return Ok(Judgement::undecided("its dynamic sizes never fit"));
             }
             Some(fault) => return Err(fault.clone()),
             None => {}
@@ -263,12 +322,17 @@ impl<'a> RuleSet<'a> {
             ));
         }
         if run.output.version() == case.module.version() {
-            return Ok(None);
+            return Ok(Judgement::default());
         }
-        match self.compare(case, &run.output) {
-            Verdict::Same(_) => Ok(None),
-            Verdict::Undecided(reason) => Ok(Some(reason)),
-            Verdict::Different(counterexample) => Err(Fault::Different(counterexample)),
-        }
+        let Comparison { verdict, work, is_suspicious, skipped_long_run, unreached } =
+            self.compare(case, &run.output);
+        let doubt = match verdict {
+            Verdict::Same(_) => None,
+            Verdict::Undecided(reason) => Some(reason),
+            Verdict::Different(counterexample) => return Err(Fault::Different(counterexample)),
+        };
+        let block_from = |first| std::iter::successors(Some(first), |&op| case.module.next_op(op));
+        let idle_ops = unreached.into_iter().flat_map(block_from).collect();
+        Ok(Judgement { doubt, is_suspicious, idle_ops, work, skipped_long_run })
     }
 }

@@ -11,9 +11,9 @@ use crate::interpret::program::Program;
 use crate::interpret::value::Element;
 
 /// A stream of seeded choices.
-pub(super) struct Dice(pub u64);
+pub(super) struct Rng(pub u64);
 
-impl Dice {
+impl Rng {
     pub fn next(&mut self) -> u64 {
         self.0 = mix(self.0, 0);
         self.0
@@ -62,6 +62,17 @@ impl Edges {
     }
 }
 
+/// The lanes at which what is computed from an integer and the constants that it meets is extreme.
+pub(super) fn limits(element: Element, edges: &Edges, constants: &[i64]) -> Rc<[u64]> {
+    let Element::Int(width) = element else { return edges.core.clone() };
+    let near = |&constant: &i64| {
+        let constant = i128::from(constant);
+        [constant - 1, 1 - constant, constant, -constant, constant + 1].map(|n| wrap(n, width))
+    };
+    // Zero, one, minus one and the ends of the range.
+    edges.core.iter().take(5).copied().chain(constants.iter().flat_map(near)).collect()
+}
+
 fn of_integer(width: u32, constants: impl Iterator<Item = (Element, u64)>) -> [Vec<u64>; 3] {
     let add = |lane, by: i128| match width {
         ..=64 => wrap(i128::from(lane) + by, width),
@@ -82,6 +93,7 @@ fn of_integer(width: u32, constants: impl Iterator<Item = (Element, u64)>) -> [V
         small((width - 1).into()),
     ];
     let mut special = vec![add(min, 1), small(3), small(width.into())];
+    let mut multiples = Vec::new();
     for (element, lane) in constants {
         let lane = match element {
             Element::Float(_) => small((f64::from_bits(lane) as i64).into()),
@@ -93,6 +105,12 @@ fn of_integer(width: u32, constants: impl Iterator<Item = (Element, u64)>) -> [V
             // Where adding it, or multiplying or shifting by it, starts to overflow.
             let limits = [-signed, i128::from(min) - signed, i128::from(min) / signed.abs().max(1)];
             special.extend(limits.map(small));
+            // A quotient that is computed another way is first wrong at a multiple, or just below.
+            let divisor = signed.abs().max(2);
+            for top in [3 * divisor, 1 << (width / 2), min.into(), 2 * i128::from(min)] {
+                let multiple = (top - 1) / divisor * divisor;
+                multiples.extend([multiple, multiple - 1, -multiple].map(small));
+            }
             special.extend((lane < width.into()).then(|| min >> lane));
         }
     }
@@ -100,7 +118,8 @@ fn of_integer(width: u32, constants: impl Iterator<Item = (Element, u64)>) -> [V
     let bits = [7, 8, 11, 15, 16, 24, 31, 32, 53, 63, 64, width / 2]
         .into_iter()
         .filter(|&bit| bit < width);
-    let extreme = bits.flat_map(|bit| [-1, 0, 1].map(|by| add(power(bit), by))).collect();
+    let extreme =
+        bits.flat_map(|bit| [-1, 0, 1].map(|by| add(power(bit), by))).chain(multiples).collect();
     [core, special, extreme]
 }
 
@@ -165,36 +184,47 @@ impl Sizes {
     }
 
     /// A kernel's size or stride.
-    pub fn size(&self, dice: &mut Dice) -> u64 {
-        let block = dice.pick(&self.extents).max(dice.pick(&self.extents));
-        match dice.below(8) {
-            0 => 1 + dice.below(4),
-            1 => 1 + dice.magnitude(10),
-            2 => dice.pick(&self.constants) + dice.below(3) - 1,
-            3 => block * (1 + dice.below(4)),
-            _ => 1 + dice.below(3 * block + block / 2),
+    pub fn size(&self, rng: &mut Rng) -> u64 {
+        let block = rng.pick(&self.extents).max(rng.pick(&self.extents));
+        match rng.below(8) {
+            0 => 1 + rng.below(4),
+            1 => 1 + rng.magnitude(10),
+            2 => rng.pick(&self.constants) + rng.below(3) - 1,
+            3 => block * (1 + rng.below(4)),
+            _ => 1 + rng.below(3 * block + block / 2),
         }
     }
 
     /// A dynamic dimension, or an offset into one.
-    pub fn extent(&self, dice: &mut Dice) -> u64 {
-        match dice.below(6) {
-            0 => dice.below(3),
-            1 => dice.pick(&self.constants).min(256) * (1 + dice.below(2)) + dice.below(3) - 1,
-            2 => dice.pick(&self.extents).min(256),
-            _ => 1 + dice.magnitude(5),
+    pub fn extent(&self, rng: &mut Rng) -> u64 {
+        match rng.below(6) {
+            0 => rng.below(3),
+            1 => rng.pick(&self.constants).min(256) * (1 + rng.below(2)) + rng.below(3) - 1,
+            2 => rng.pick(&self.extents).min(256),
+            _ => 1 + rng.magnitude(5),
         }
     }
 
-    pub fn program_id(&self, dice: &mut Dice) -> u64 {
-        match dice.below(10) {
+    /// One of up to `last`: that itself, or one at which the programs' constants may matter.
+    pub fn far_program_id(&self, last: u64, rng: &mut Rng) -> u64 {
+        let constant = rng.pick(&self.constants);
+        match rng.below(8) {
+            0..3 => last,
+            3 | 4 => constant + rng.below(3) - 1,
+            5 => (1 << 31) / constant - rng.below(2),
+            6 => 0,
+            _ => rng.magnitude(u64::from(last.ilog2()) + 1),
+        }
+    }
+
+    pub fn program_id(&self, rng: &mut Rng) -> u64 {
+        match rng.below(10) {
             0..3 => 0,
-            3..6 => 1 + dice.below(2),
-            6..8 => dice.below(20),
-            8 => dice.magnitude(13),
+            3..6 => 1 + rng.below(2),
+            6..8 => rng.below(20),
+            8 => rng.magnitude(13),
             // The last block below a constant bound, or the first past it.
-            _ => (dice.pick(&self.constants) / dice.pick(&self.extents))
-                .saturating_sub(dice.below(2)),
+            _ => (rng.pick(&self.constants) / rng.pick(&self.extents)).saturating_sub(rng.below(2)),
         }
     }
 }

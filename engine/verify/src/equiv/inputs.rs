@@ -1,18 +1,22 @@
 //! Chooses inputs. A [`Plan`] holds a seed per argument, so a plan that got past a kernel's asserts and
 //! masks can be varied one argument at a time.
 
+use std::rc::Rc;
+
 use rewarp_ir::Attr;
 
-use super::edges::{Dice, Edges, Sizes};
+use super::draw::Draw;
+use super::edges::{Edges, Rng, Sizes, limits};
 use super::report::{show_list, show_value};
 use super::side::Side;
-use crate::interpret::dense_descriptor;
-use crate::interpret::fill::{Fill, Spread, any_lane};
-use crate::interpret::integer::{mask, wrap};
+use crate::interpret::integer::mask;
 use crate::interpret::kind::{Class, Kind};
-use crate::interpret::machine::{Inputs, MAX_LANES, Run};
+use crate::interpret::machine::{Inputs, MEMORY_BUDGET, Run, Stop};
 use crate::interpret::memory::{base_address, region_of};
-use crate::interpret::value::{Element, Lane, Shape, Value};
+use crate::interpret::value::{Element, Lane, Value};
+
+/// The largest grid that CUDA launches.
+const MOST_PROGRAMS: [u64; 3] = [(1 << 31) - 1, 65_535, 65_535];
 
 /// How far inputs stray from everyday numbers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -29,6 +33,8 @@ pub(super) struct Plan {
     pub flavour: Flavour,
     /// The plainest inputs: the first program, ample sizes, and indices of 0 and 1.
     is_first: bool,
+    /// Integers and program ids are at the ends of their ranges, or next to the constants they meet.
+    is_at_limits: bool,
     /// Seeds what the arguments have in common.
     theme: u64,
     /// A seed for each argument, then for each axis of the grid.
@@ -37,23 +43,24 @@ pub(super) struct Plan {
     data: u64,
 }
 
-struct Parameter {
+pub(super) struct Parameter {
     name: String,
-    kind: Kind,
-    divisor: u64,
+    pub kind: Kind,
+    pub divisor: u64,
     /// It points into a buffer of less than 2 GiB.
     is_short: bool,
     /// The type of its lanes, or of what it points to.
-    content: Element,
-    edges: Edges,
+    pub content: Element,
+    pub edges: Edges,
+    pub limits: Rc<[u64]>,
 }
 
 pub(super) struct Generator {
     parameters: Vec<Parameter>,
-    sizes: Sizes,
-    is_kernel: bool,
+    pub sizes: Sizes,
+    pub is_kernel: bool,
     reads_launch: bool,
-    loads_addresses: bool,
+    pub loads_addresses: bool,
     aliasing: bool,
 }
 
@@ -75,7 +82,9 @@ impl Generator {
                 .find(|other| other.content == content)
                 .map(|other| other.edges.clone());
             let promise = |name| attrs.get(at).and_then(|attrs| attrs.field(name)?.as_int());
+            let edges = known.unwrap_or_else(|| Edges::new(content, programs));
             parameters.push(Parameter {
+                limits: limits(content, &edges, &a.constants_near(value)),
                 name: a
                     .module
                     .value_name(value)
@@ -84,8 +93,12 @@ impl Generator {
                 divisor: promise("tt.divisibility").unwrap_or(1).clamp(1, 1 << 20) as u64,
                 is_short: promise("tt.pointer_range") == Some(32),
                 content,
-                edges: known.unwrap_or_else(|| Edges::new(content, programs)),
+                edges,
             });
+        }
+        let lanes: u64 = parameters.iter().map(|parameter| parameter.kind.static_lanes()).sum();
+        if lanes > MEMORY_BUDGET as u64 {
+            return Err(Stop::too_large());
         }
         let reads_launch = programs.iter().any(|program| program.reads_launch);
         let loads_addresses = a.program.casts_to_pointer;
@@ -100,8 +113,8 @@ impl Generator {
         })
     }
 
-    pub fn is_kernel(&self) -> bool {
-        self.is_kernel
+    pub fn has_static_shapes(&self) -> bool {
+        self.parameters.iter().all(|parameter| parameter.kind.shape().is_ok())
     }
 
     /// The number of bits in all arguments together, if each pattern of them is an input.
@@ -158,46 +171,61 @@ impl Generator {
     }
 
     /// A fresh plan, or a variation on one of `good`.
-    pub fn plan(&self, trial: u64, good: &[Plan], dice: &mut Dice) -> Plan {
+    pub fn plan(&self, trial: u64, good: &[Plan], rng: &mut Rng) -> Plan {
         use Flavour::{Extreme, Special, Tame};
         let kernel_flavours = [Tame, Tame, Tame, Special, Tame, Tame, Tame, Extreme];
         let flavours =
             if self.is_kernel { &kernel_flavours[..] } else { &[Tame, Special, Extreme] };
-        let (flavour, data) = (flavours[trial as usize % flavours.len()], dice.next());
-        if good.is_empty() || dice.one_in(3) {
-            let genes = (0..self.parameters.len() + 3).map(|_| dice.next()).collect();
-            return Plan { flavour, is_first: trial == 0, theme: dice.next(), genes, data };
+        let (flavour, data) = (flavours[trial as usize % flavours.len()], rng.next());
+        let has_integers = |parameter: &Parameter| matches!(parameter.content, Element::Int(2..));
+        let is_at_limits = match self.is_kernel {
+            true => trial % 4 == 2,
+            false => trial % 4 == 3,
+        } && (self.reads_launch || self.parameters.iter().any(has_integers));
+        let flavour = if is_at_limits { Extreme } else { flavour };
+        if good.is_empty() || rng.one_in(3) || is_at_limits && !rng.one_in(4) {
+            let genes = (0..self.parameters.len() + 3).map(|_| rng.next()).collect();
+            return Plan {
+                flavour,
+                is_first: trial == 0,
+                is_at_limits,
+                theme: rng.next(),
+                genes,
+                data,
+            };
         }
-        let parent = &good[dice.below(good.len() as u64) as usize];
+        let parent = &good[rng.below(good.len() as u64) as usize];
         let genes = parent
             .genes
             .iter()
-            .map(|&gene| if dice.one_in(3) { dice.next() | 1 } else { gene })
+            .map(|&gene| if rng.one_in(3) { rng.next() | 1 } else { gene })
             .collect();
-        Plan { flavour, genes, data, ..parent.clone() }
+        Plan { flavour, is_at_limits, genes, data, ..parent.clone() }
     }
 
     pub fn realize(&self, plan: &Plan) -> Inputs {
         let mut inputs = Inputs { seed: plan.data, ..Inputs::default() };
-        let mut theme = Dice(plan.theme);
+        let mut theme = Rng(plan.theme);
         let aliases = self.aliasing && !plan.is_first && theme.one_in(4);
         for (at, parameter) in self.parameters.iter().enumerate() {
             let mut draw = Draw {
                 generator: self,
                 parameter,
                 flavour: plan.flavour,
-                is_plain: plan.is_first,
-                dice: Dice(plan.genes[at]),
-                theme: Dice(theme.0),
-                data: Dice(plan.data ^ plan.genes[at]).next(),
+                is_plain: plan.is_first && !plan.is_at_limits,
+                is_at_limits: plan.is_at_limits,
+                rng: Rng(plan.genes[at]),
+                theme: Rng(theme.0),
+                data: Rng(plan.data ^ plan.genes[at]).next(),
             };
             let is_twin = |&other: &usize| self.parameters[other].kind == parameter.kind;
             let twins: Vec<_> = (0..at).filter(is_twin).collect();
             let repeats = match parameter.points() {
-                true => aliases && !draw.dice.one_in(4),
-                false => !self.is_kernel && !plan.is_first && draw.dice.one_in(6),
+                true => aliases && !draw.rng.one_in(4),
+                false if parameter.kind.is_shared() && !self.aliasing => false,
+                false => !self.is_kernel && !plan.is_first && draw.rng.one_in(6),
             };
-            let twin = (repeats && !twins.is_empty()).then(|| draw.dice.pick(&twins));
+            let twin = (repeats && !twins.is_empty()).then(|| draw.rng.pick(&twins));
             let twin = twin
                 .filter(|&twin| self.parameters[twin].divisor.is_multiple_of(parameter.divisor));
             inputs.regions.push((parameter.points() && twin.is_none()).then(|| draw.fill(true)));
@@ -208,12 +236,18 @@ impl Generator {
             inputs.arguments.push(value);
         }
         for (axis, &gene) in plan.genes[self.parameters.len()..].iter().enumerate() {
-            let mut dice = Dice(gene);
-            let id = if plan.is_first { 0 } else { self.sizes.program_id(&mut dice) };
+            let mut rng = Rng(gene);
+            let most_programs = MOST_PROGRAMS[axis];
+            let id = match (plan.is_at_limits, plan.is_first) {
+                (true, _) => self.sizes.far_program_id(most_programs - 1, &mut rng),
+                (_, true) => 0,
+                _ => self.sizes.program_id(&mut rng),
+            }
+            .min(most_programs - 1);
             // A persistent kernel gets through its share quickly only if the grid is large.
-            let others = if dice.one_in(2) { dice.below(4) } else { dice.magnitude(12) };
+            let others = if rng.one_in(2) { rng.below(4) } else { rng.magnitude(12) };
             (inputs.program_id[axis], inputs.programs[axis]) =
-                (id as u32, (id + 1 + others) as u32);
+                (id as u32, (id + 1 + others).min(most_programs) as u32);
         }
         inputs
     }
@@ -266,7 +300,7 @@ impl Generator {
 }
 
 impl Parameter {
-    fn points(&self) -> bool {
+    pub fn points(&self) -> bool {
         (self.kind.element == Element::Pointer && !self.kind.is_shared())
             || self.kind.is_descriptor()
     }
@@ -277,163 +311,5 @@ fn flavour_of(element: Element, lane: Lane) -> Flavour {
         (Element::Float(_), x) if x == 0.0 || !x.is_finite() => Flavour::Special,
         (Element::Float(_), x) if !(1.0 / 16.0..=8.0).contains(&x) => Flavour::Extreme,
         _ => Flavour::Tame,
-    }
-}
-
-/// The choices for one argument.
-struct Draw<'g> {
-    generator: &'g Generator,
-    parameter: &'g Parameter,
-    flavour: Flavour,
-    is_plain: bool,
-    dice: Dice,
-    /// The same stream for every argument.
-    theme: Dice,
-    data: u64,
-}
-
-impl Draw<'_> {
-    fn argument(&mut self, region: usize, shared: &mut Vec<Lane>) -> Value {
-        let Parameter { kind, content, .. } = *self.parameter;
-        let base = base_address(region);
-        let shape = self.shape();
-        match kind.class {
-            Class::Token => 0.into(),
-            Class::Scalar if self.parameter.points() => Lane::new(base).into(),
-            Class::Scalar => Lane::new(self.scalar()).into(),
-            Class::Descriptor => {
-                let sizes: Shape = shape
-                    .iter()
-                    .map(|&block| block / 2 + 1 + self.dice.below(3 * block as u64 + 1) as usize)
-                    .collect();
-                dense_descriptor(base, &sizes)
-            }
-            Class::Tensor if self.parameter.points() => {
-                let stride = content.bytes() * self.theme.pick(&[1, 1, 1, 3]);
-                Value::generate(&shape, |at| Lane::new(base + at as u64 * stride))
-            }
-            Class::Tensor | Class::Shared => {
-                let fill = self.fill(false);
-                let lanes = Value::generate(&shape, |at| Lane::new(fill.lane(at as u64)));
-                if kind.is_tensor() {
-                    return lanes;
-                }
-                let start = shared.len();
-                shared.extend(lanes.lanes());
-                Value::generate(&shape, |at| Lane::new((start + at) as u64))
-            }
-        }
-    }
-
-    /// Dynamic sizes mostly come from a pair that all arguments share, so that they often agree.
-    fn shape(&mut self) -> Shape {
-        let (kind, sizes) = (self.parameter.kind, &self.generator.sizes);
-        if let Ok(shape) = kind.shape() {
-            return shape;
-        }
-        let mut theme = Dice(self.theme.0);
-        let (style, common) = (theme.below(4), [(); 4].map(|()| sizes.extent(&mut theme)));
-        let mut room = MAX_LANES as u64 / kind.static_lanes();
-        let size = |dim: usize| {
-            let size = match style {
-                _ if self.is_plain => 13,
-                0 => common[0],
-                1 => common[dim % common.len()],
-                2 => self.dice.pick(&common[..2]),
-                _ => sizes.extent(&mut self.dice),
-            };
-            let size = size.min(room.isqrt());
-            room /= size.max(1);
-            size as i64
-        };
-        kind.shape_with((0..).map(size)).unwrap_or_default()
-    }
-
-    fn scalar(&mut self) -> u64 {
-        let Parameter { kind, content, divisor, edges, .. } = self.parameter;
-        let (sizes, is_kernel) = (&self.generator.sizes, self.generator.is_kernel);
-        // Most sizes stay sensible, or no run would get anywhere.
-        let strays = !(is_kernel || kind.is_index()) || self.dice.one_in(4);
-        let lane = match (self.flavour, content) {
-            (Flavour::Special, _) if strays => self.dice.pick(&edges.special),
-            (Flavour::Extreme, _) if strays && self.dice.one_in(2) => {
-                self.dice.pick(&edges.extreme)
-            }
-            (Flavour::Extreme, _) if strays && self.dice.one_in(2) => {
-                any_lane(*content, self.dice.next())
-            }
-            (_, Element::Float(_)) => self.fill(false).lane(0),
-            (_, Element::Int(1)) if self.is_plain => 1,
-            _ if is_kernel && self.is_plain => sizes.ample(),
-            _ if is_kernel && self.theme.one_in(4) => sizes.size(&mut self.theme),
-            _ if is_kernel => sizes.size(&mut self.dice),
-            _ if kind.is_index() && self.dice.one_in(2) => sizes.extent(&mut self.dice),
-            _ if kind.is_index() => self.dice.below(4),
-            (Flavour::Extreme, _) => wrap(
-                i128::from(self.dice.magnitude(40)) * self.dice.pick(&[1, -1]),
-                content.width(),
-            ),
-            _ => wrap(i128::from(self.dice.below(24)) - 6, content.width()),
-        };
-        match content {
-            Element::Int(width @ ..=64) => {
-                (lane.wrapping_add(divisor - 1) / divisor * divisor) & mask(*width)
-            }
-            _ => lane,
-        }
-    }
-
-    fn fill(&mut self, is_memory: bool) -> Fill {
-        let Parameter { content, edges, .. } = self.parameter;
-        let steps = |low, count, step| Spread::Steps { low, count, step };
-        let mut theme = Dice(self.theme.0);
-        let dice = &mut Dice(if theme.one_in(2) { theme.next() } else { self.dice.next() });
-        let spread = match content {
-            Element::Pointer => Spread::ADDRESSES,
-            Element::Float(_) => match if self.is_plain { 0 } else { dice.below(8) } {
-                // Positive, for logarithms and roots.
-                0 | 1 => steps(1 << 22, 7 << 22, 2f64.powi(-25)),
-                // On a grid, so that there are ties and sums are exact.
-                2 => steps(-32, 65, 1.0 / 16.0),
-                // Small, so that long sums and exponentials stay finite.
-                3 | 4 => steps(-(1 << 25), 1 << 26, 2f64.powi(-27)),
-                _ => steps(-(1 << 25), 1 << 26, 2f64.powi(-24)),
-            },
-            Element::Int(1) => steps(0, 2, 1.0),
-            Element::Int(64)
-                if is_memory && self.generator.loads_addresses && self.dice.one_in(2) =>
-            {
-                Spread::ADDRESSES
-            }
-            // Integers in memory are often indices, which asserts hold to a range.
-            Element::Int(_) if is_memory && self.is_plain => steps(0, 2, 1.0),
-            Element::Int(_) if !is_memory => {
-                steps(dice.pick(&[0, -8]), dice.pick(&[4, 17, 64]), 1.0)
-            }
-            Element::Int(_) => match dice.below(10) {
-                0 => steps(dice.below(3) as i64, 1, 1.0),
-                1 => Spread::Ascending { step: self.generator.sizes.size(dice) },
-                2 => Spread::Bits,
-                3 => steps(-2, 4, 1.0),
-                4 | 5 => steps(0, self.generator.sizes.size(dice), 1.0),
-                _ => steps(0, dice.pick(&[2, 3, 5, 9]), 1.0),
-            },
-        };
-        let mut fill = Fill::new(*content, self.data, spread);
-        // One NaN spoils a whole sum, so kernels also get them rarely or not at all.
-        let shares: &[u64] = if self.generator.is_kernel { &[0, 1, 8, 96] } else { &[16, 96, 192] };
-        match self.flavour {
-            _ if *content == Element::Pointer
-                || (self.parameter.kind.class == Class::Scalar && !is_memory) => {}
-            Flavour::Tame => {}
-            Flavour::Special => {
-                (fill.sprinkles, fill.share) = (edges.special.clone(), self.dice.pick(shares))
-            }
-            Flavour::Extreme if self.dice.one_in(3) => fill.spread = Spread::Bits,
-            Flavour::Extreme => {
-                (fill.sprinkles, fill.share) = (edges.extreme.clone(), self.dice.pick(shares))
-            }
-        }
-        fill
     }
 }

@@ -3,9 +3,12 @@
 //! The second module must refine the first: it may be more defined, never less.
 
 mod coverage;
+mod draw;
 mod edges;
 mod inputs;
 mod judge;
+mod postponed;
+mod races;
 mod report;
 mod search;
 mod side;
@@ -26,6 +29,8 @@ pub enum Effort {
     Quick,
     /// For one of many kernels: a tenth of the work of `Thorough`.
     Moderate,
+    /// As `Moderate`, and also loops of many thousands of trips.
+    Patient,
     /// For one pair of files.
     #[default]
     Thorough,
@@ -37,11 +42,13 @@ pub struct Options {
     seed: u64,
     effort: Effort,
     aliasing: bool,
+    /// Any two ops of unknown meaning, on any operands, may give the same.
+    pub(crate) trusts_unknown_ops: bool,
 }
 
 impl Default for Options {
     fn default() -> Self {
-        Self { seed: 0, effort: Effort::default(), aliasing: true }
+        Self { seed: 0, effort: Effort::default(), aliasing: true, trusts_unknown_ops: false }
     }
 }
 
@@ -62,9 +69,42 @@ impl Options {
     }
 }
 
+/// A verdict, and what the search for it saw on the way.
+pub(crate) struct Comparison {
+    pub verdict: Verdict,
+    pub work: u64,
+    /// It is undecided because of something that the programs do differently.
+    pub is_suspicious: bool,
+    /// It gave up a run that [`Effort::Patient`] would make.
+    pub skipped_long_run: bool,
+    /// The first op of each of A's blocks that never ran.
+    pub unreached: Vec<Op>,
+}
+
+impl From<Verdict> for Comparison {
+    fn from(verdict: Verdict) -> Self {
+        Self {
+            verdict,
+            work: 0,
+            is_suspicious: false,
+            skipped_long_run: false,
+            unreached: Vec::new(),
+        }
+    }
+}
+
 /// Compares each public function of `before` with its namesake in `after`. If each module has just
 /// one, their names do not matter. Both modules must verify.
 pub fn compare(before: &Module, after: &Module, layouts: &Layouts, options: &Options) -> Verdict {
+    compare_in_detail(before, after, layouts, options).verdict
+}
+
+pub(crate) fn compare_in_detail(
+    before: &Module,
+    after: &Module,
+    layouts: &Layouts,
+    options: &Options,
+) -> Comparison {
     forget_wide_integers();
     let expanded = match (before.expanded(), after.expanded()) {
         (Ok(before), Ok(after)) => (before, after),
@@ -73,24 +113,30 @@ pub fn compare(before: &Module, after: &Module, layouts: &Layouts, options: &Opt
     let (before, after) = (&*expanded.0, &*expanded.1);
     let (ours, mut theirs) = (entry_points(before), entry_points(after));
     if ours.is_empty() {
-        return Verdict::Undecided("A has no function to run".into());
+        return Verdict::Undecided("A has no function to run".into()).into();
     }
-    let mut verdicts = Vec::new();
+    let (mut verdicts, mut all) = (Vec::new(), Comparison::from(Verdict::of_all(Vec::new())));
     for &(name, function) in &ours {
         // Nested modules may repeat a name; such functions pair up in order.
         let is_partner =
             |other: &(&str, Op)| other.0 == name || (ours.len(), theirs.len()) == (1, 1);
         let Some(partner) = theirs.iter().position(is_partner) else {
-            return Counterexample::of_interface(name, "B lacks the function", "defined", "absent");
+            return Counterexample::of_interface(name, "B lacks the function", "defined", "absent")
+                .into();
         };
         let sides = [(before, function), (after, theirs.remove(partner).1)];
         let [a, b] = sides.map(|(module, function)| Side::new(module, function, layouts));
-        match Search::run(name, &a, &b, options) {
-            different @ Verdict::Different(_) => return different,
-            verdict => verdicts.push(verdict),
+        let comparison = Search::run(name, &a, &b, options);
+        if let Verdict::Different(_) = comparison.verdict {
+            return comparison;
         }
+        verdicts.push(comparison.verdict);
+        all.work += comparison.work;
+        all.is_suspicious |= comparison.is_suspicious;
+        all.skipped_long_run |= comparison.skipped_long_run;
+        all.unreached.extend(comparison.unreached);
     }
-    Verdict::of_all(verdicts)
+    Comparison { verdict: Verdict::of_all(verdicts), ..all }
 }
 
 /// The public functions with bodies; the private ones, if there are no others.

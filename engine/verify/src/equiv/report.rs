@@ -67,13 +67,13 @@ impl Verdict {
             (Evidence { exhaustive: true, ..Evidence::default() }, Vec::new());
         for verdict in verdicts {
             match verdict {
-                Self::Same(one) => {
-                    all.runs += one.runs;
-                    all.exhaustive &= one.exhaustive;
-                    all.stores += one.stores;
-                    all.unseen_stores.extend(one.unseen_stores);
-                    all.unreached.extend(one.unreached);
-                    all.within_tolerance |= one.within_tolerance;
+                Self::Same(evidence) => {
+                    all.runs += evidence.runs;
+                    all.exhaustive &= evidence.exhaustive;
+                    all.stores += evidence.stores;
+                    all.unseen_stores.extend(evidence.unseen_stores);
+                    all.unreached.extend(evidence.unreached);
+                    all.within_tolerance |= evidence.within_tolerance;
                 }
                 Self::Undecided(reason) => reasons.push(reason),
                 different => return different,

@@ -1,13 +1,17 @@
 //! Tries inputs on one pair of functions until they differ or the work allowed is done.
 
 use super::coverage::Coverage;
-use super::edges::Dice;
+use super::edges::Rng;
 use super::inputs::{Flavour, Generator, Plan};
 use super::judge::{Findings, Judge, Mismatch, Outcome};
+use super::postponed::{Cutoff, Postponed, Retry};
 use super::side::Side;
-use super::{Counterexample, Effort, Evidence, Options, Verdict};
+use super::{Comparison, Counterexample, Effort, Evidence, Options, Verdict, races};
 use crate::interpret::kind::Kind;
-use crate::interpret::machine::{Inputs, Reason, Stop};
+use crate::interpret::machine::{Inputs, Mode, Reason, Stop};
+
+/// The work of setting up and comparing two runs.
+const TRIAL_COST: u64 = 400;
 
 struct Limits {
     trials: u64,
@@ -15,16 +19,24 @@ struct Limits {
     exhaustive_bits: u64,
     /// The work after which no new input is tried, unless little has been seen.
     work: u64,
+    /// The most work of a run that is made just because it is long.
+    long_run: u64,
 }
 
 impl Limits {
     fn of(effort: Effort) -> Self {
-        let (trials, kernel_trials, exhaustive_bits, work) = match effort {
-            Effort::Quick => (160, 48, 8, 1 << 21),
-            Effort::Moderate => (2000, 200, 12, 1 << 24),
-            Effort::Thorough => (30_000, 3000, 16, 1 << 27),
+        let (trials, kernel_trials, exhaustive_bits, work, long_run) = match effort {
+            Effort::Quick => (160, 48, 8, 1 << 21, 0),
+            Effort::Moderate => (1000, 200, 12, 1 << 24, 0),
+            Effort::Patient => (3000, 400, 12, 1 << 23, 1 << 23),
+            Effort::Thorough => (30_000, 3000, 16, 1 << 27, 1 << 25),
         };
-        Self { trials, kernel_trials, exhaustive_bits, work }
+        Self { trials, kernel_trials, exhaustive_bits, work, long_run }
+    }
+
+    /// Long runs are left for last, so that they do not take the work of many short ones.
+    fn first_fuel(&self) -> u64 {
+        if self.long_run >= self.work { self.work / 64 } else { self.work / 12 }
     }
 
     /// The most work of one run, and of a search that has seen little.
@@ -33,17 +45,9 @@ impl Limits {
     }
 }
 
-/// An input on which a run was cut short, to be tried again once the cheap ones are done.
-struct Postponed {
-    inputs: Inputs,
-    flavour: Flavour,
-    /// Where A got to; `None` if it finished, and B did not.
-    visits: Option<Vec<u8>>,
-}
-
 /// How much a trial invites variations on its input.
 #[derive(Clone, Copy, PartialEq)]
-enum Promise {
+enum Novelty {
     None,
     Observed,
     /// It took a path that no other had.
@@ -56,16 +60,21 @@ pub(super) struct Search<'a> {
     b: &'a Side<'a>,
     generator: Generator,
     limits: Limits,
-    seed: u64,
+    options: &'a Options,
+    mode: Mode,
     spent: u64,
     /// The fuel of A's next run: low, to cut long loops short, unless no run needs so little.
     fuel: u64,
     /// Whether B's next run gets all the fuel there is.
     is_patient: bool,
-    postponed: Vec<Postponed>,
+    postponed: Postponed,
     coverage: [Coverage; 2],
     finished: u64,
     too_long: u64,
+    /// Whether a run was given up that a patient search would make.
+    skipped_long_run: bool,
+    /// Whether the next run follows the threads, whatever its turn.
+    watches_threads: bool,
     evidence: Evidence,
     stored: Vec<bool>,
     approximate: u64,
@@ -74,17 +83,21 @@ pub(super) struct Search<'a> {
     first_stop: Option<Stop>,
     /// Why the verdict cannot be "same".
     doubt: Option<String>,
+    /// Whether that doubt is of something that the programs were seen to do differently.
+    is_suspicious: bool,
+    /// Why no input can be run.
+    obstacle: Option<Stop>,
 }
 
 impl<'a> Search<'a> {
-    pub fn run(name: &'a str, a: &'a Side, b: &'a Side, options: &Options) -> Verdict {
+    pub fn run(name: &'a str, a: &'a Side, b: &'a Side, options: &'a Options) -> Comparison {
         let undecided = |reason: String| Verdict::Undecided(format!("@{name}: {reason}"));
         let (inputs, results) = a.signature().as_function().unwrap_or_default();
         let generator = (inputs.iter().chain(results).try_for_each(|&ty| Kind::of(ty).map(drop)))
             .and_then(|()| Generator::new(a, b, options.aliasing));
         let generator = match generator {
             Ok(generator) => generator,
-            Err(stop) => return undecided(stop.detail.into()),
+            Err(stop) => return undecided(stop.detail.into()).into(),
         };
         let counts = |side: &Side| {
             side.signature().as_function().map(|(inputs, results)| (inputs.len(), results.len()))
@@ -94,7 +107,8 @@ impl<'a> Search<'a> {
             || !a.results().eq(b.results())
         {
             let [before, after] = [a, b].map(|side| side.signature().to_string());
-            return Counterexample::of_interface(name, "the signatures differ", &before, &after);
+            return Counterexample::of_interface(name, "the signatures differ", &before, &after)
+                .into();
         }
         let limits = Limits::of(options.effort);
         let unsupported =
@@ -104,42 +118,49 @@ impl<'a> Search<'a> {
             a,
             b,
             generator,
-            seed: options.seed,
+            options,
+            mode: a.mode_with(b),
             spent: 0,
-            fuel: limits.work / 12,
+            fuel: limits.first_fuel(),
             limits,
             is_patient: false,
-            postponed: Vec::new(),
+            postponed: Postponed::default(),
             coverage: [a, b].map(|side| Coverage::new(&side.program)),
             finished: 0,
             too_long: 0,
+            skipped_long_run: false,
+            watches_threads: false,
             evidence: Evidence { stores: a.program.stores.len(), ..Evidence::default() },
             stored: vec![false; a.program.stores.len()],
             approximate: 0,
             far_off: (0, None),
             first_stop: None,
             doubt: unsupported(a).or_else(|| unsupported(b)),
+            is_suspicious: false,
+            obstacle: None,
         };
-        match search.try_all().and_then(|()| search.retry_postponed()) {
-            Err(different) => different,
-            Ok(()) => search.conclude().unwrap_or_else(undecided),
-        }
+        let ended = search.try_all().and_then(|()| search.retry_postponed());
+        let Search { spent: work, is_suspicious, skipped_long_run, .. } = search;
+        let unreached = search.coverage[0].unreached(&a.program).collect();
+        let verdict = ended.err().unwrap_or_else(|| search.conclude().unwrap_or_else(undecided));
+        Comparison { verdict, work, is_suspicious, skipped_long_run, unreached }
     }
 
     fn has_work_left(&self) -> bool {
         const ENOUGH_RUNS: usize = 3;
         let has_seen_all =
             !self.stored.contains(&false) && self.coverage.iter().all(Coverage::is_complete);
-        self.spent
-            < match self.doubt {
-                None if self.evidence.runs < ENOUGH_RUNS => self.limits.ceiling(),
-                None if !has_seen_all => 2 * self.limits.work,
-                _ => self.limits.work,
-            }
+        self.obstacle.is_none()
+            && self.spent
+                < match self.doubt {
+                    None if self.evidence.runs < ENOUGH_RUNS => self.limits.ceiling(),
+                    None if !has_seen_all => 2 * self.limits.work,
+                    _ => self.limits.work,
+                }
     }
 
     fn try_all(&mut self) -> Result<(), Verdict> {
-        let mut dice = Dice(self.seed);
+        let mut rng = Rng(self.options.seed);
         if let Some(bits) =
             self.generator.input_bits().filter(|&bits| bits <= self.limits.exhaustive_bits)
         {
@@ -148,7 +169,7 @@ impl<'a> Search<'a> {
             let mut patterns = 0..1 << bits;
             while let Some(pattern) = patterns.next().filter(|_| self.has_work_left()) {
                 // An odd factor visits every pattern, but not the small ones first.
-                let (inputs, flavour) = self.generator.enumerate(pattern * 0x9E37, dice.next());
+                let (inputs, flavour) = self.generator.enumerate(pattern * 0x9E37, rng.next());
                 self.trial(&inputs, flavour)?;
             }
             // Each input met just one choice of the uninterpreted functions, so those need more trials.
@@ -157,42 +178,44 @@ impl<'a> Search<'a> {
                 return Ok(());
             }
         }
-        let is_kernel = self.generator.is_kernel();
+        let is_kernel = self.generator.is_kernel;
         let (mut good, mut novel, mut planned) = (Vec::<Plan>::new(), Vec::new(), 0);
         for trial in 0..if is_kernel { self.limits.kernel_trials } else { self.limits.trials } {
             if !self.has_work_left() {
                 break;
             }
             if let Some((inputs, flavour)) =
-                (trial % 2 == 1).then(|| self.generator.corner(trial / 2, dice.next())).flatten()
+                (trial % 2 == 1).then(|| self.generator.corner(trial / 2, rng.next())).flatten()
             {
                 self.trial(&inputs, flavour)?;
                 continue;
             }
-            let parents = if novel.len() > 1 && dice.one_in(2) { &novel } else { &good };
-            let plan = self.generator.plan(planned, parents, &mut dice);
+            let parents = if novel.len() > 1 && rng.one_in(2) { &novel } else { &good };
+            let plan = self.generator.plan(planned, parents, &mut rng);
             planned += 1;
             match self.trial(&self.generator.realize(&plan), plan.flavour)? {
-                Promise::None => continue,
-                Promise::Observed => {}
-                Promise::New => novel.push(plan.clone()),
+                Novelty::None => continue,
+                Novelty::Observed => {}
+                Novelty::New => novel.push(plan.clone()),
             }
             good.push(plan);
         }
         Ok(())
     }
 
-    /// Gives more fuel to the runs of B that ran out, and to those of A that got where no other did.
+    /// Gives more fuel to the runs of B that ran out, to those of A that got where no other did, and
+    /// to one run of A of each length that can be afforded.
     fn retry_postponed(&mut self) -> Result<(), Verdict> {
         let (work, limit) = (self.limits.work, self.spent + self.limits.ceiling() / 2);
         self.is_patient = true;
         for fuel in [work / 3, work].map(|fuel| fuel.max(self.fuel)) {
-            let mut postponed = std::mem::take(&mut self.postponed);
-            postponed.sort_by_key(|one| one.visits.is_some());
-            for Postponed { inputs, flavour, visits } in postponed {
-                let is_wanted = visits.is_none_or(|visits| self.coverage[0].lacks(&visits));
-                if is_wanted && self.spent < limit {
-                    self.fuel = fuel;
+            for Retry { inputs, flavour, cutoff } in self.postponed.take() {
+                self.fuel = match cutoff {
+                    Cutoff::NewBlocks(visits) if !self.coverage[0].lacks(&visits) => continue,
+                    Cutoff::Long(magnitude) => 4 << magnitude,
+                    _ => fuel,
+                };
+                if self.spent < limit && self.obstacle.is_none() {
                     self.trial(&inputs, flavour)?;
                 }
             }
@@ -200,51 +223,68 @@ impl<'a> Search<'a> {
         Ok(())
     }
 
-    fn postpone(&mut self, inputs: &Inputs, flavour: Flavour, visits: Option<&[u8]>) {
-        const MOST: usize = 16;
-        self.too_long += 1;
-        let coverage = &self.coverage[0];
-        self.postponed
-            .retain(|old| old.visits.as_ref().is_none_or(|visits| coverage.lacks(visits)));
-        let alike = self.postponed.iter().filter(|old| old.visits.is_some() == visits.is_some());
-        if alike.count() < MOST {
-            let visits = visits.map(<[u8]>::to_vec);
-            self.postponed.push(Postponed { inputs: inputs.clone(), flavour, visits });
-        }
+    /// Keeps the input of a run of A that ran out of fuel, if it is worth another try.
+    fn postpone(&mut self, ours: &Outcome, flavour: Flavour, work: u64) {
+        let (trace, coverage) = (&ours.machine.trace, &self.coverage[0]);
+        let needed = trace.foreseen_work.saturating_add(work);
+        self.skipped_long_run |=
+            trace.foreseen_work > 0 && needed <= Limits::of(Effort::Patient).long_run;
+        let cutoff = if needed > self.limits.ceiling() {
+            return;
+        } else if coverage.lacks(&trace.visits) {
+            Cutoff::NewBlocks(trace.visits.clone())
+        } else if trace.foreseen_work > 0 && needed <= self.limits.long_run && !self.is_patient {
+            Cutoff::Long(needed.ilog2())
+        } else {
+            return;
+        };
+        self.postponed.add(ours.machine.inputs, flavour, cutoff, coverage);
     }
 
     /// Runs both sides on one input.
-    fn trial(&mut self, inputs: &Inputs, flavour: Flavour) -> Result<Promise, Verdict> {
-        let start = self.spent;
-        self.spent += inputs.arguments.iter().map(|argument| argument.len() as u64).sum::<u64>();
-        let ours = self.a.run(inputs, self.fuel, false, &mut self.spent);
+    fn trial(&mut self, inputs: &Inputs, flavour: Flavour) -> Result<Novelty, Verdict> {
+        // Following the threads is slow, and races depend on the path far more than on the data.
+        const WATCHED_RUNS: u64 = 8;
+        let (start, mut mode) = (self.spent, self.mode.clone());
+        let is_watched = std::mem::take(&mut self.watches_threads)
+            || self.finished < WATCHED_RUNS / 2
+            || self.finished % WATCHED_RUNS == 2;
+        mode.watches_shared_memory &= is_watched;
+        self.spent += TRIAL_COST + inputs.lanes() as u64;
+        let ours = self.a.run(inputs, self.fuel, &mode, &mut self.spent);
         let (work, ceiling) = (self.spent - start, self.limits.ceiling());
         if !self.goes_on_after(&ours, flavour, work) {
-            return Ok(Promise::None);
+            return Ok(Novelty::None);
         }
         let fuel = if self.is_patient { ceiling } else { (2 * self.fuel).min(ceiling) };
-        let theirs = self.b.run(inputs, fuel, false, &mut self.spent);
-        if let Err(stop @ Stop { reason: Reason::OutOfFuel | Reason::Unsupported, .. }) =
-            &theirs.results
+        let theirs = self.b.run(inputs, fuel, &mode, &mut self.spent);
+        if let Err(
+            stop @ Stop {
+                reason: Reason::OutOfFuel | Reason::OutOfMemory | Reason::Unsupported,
+                ..
+            },
+        ) = &theirs.results
         {
             match stop.reason {
-                Reason::OutOfFuel if fuel < ceiling => self.postpone(inputs, flavour, None),
-                Reason::OutOfFuel => {
-                    self.have_doubt("B runs far longer than A, or for ever".into())
+                Reason::OutOfFuel if fuel < ceiling => {
+                    self.too_long += 1;
+                    self.postponed.add(inputs, flavour, Cutoff::OnlyB, &self.coverage[0]);
                 }
+                Reason::OutOfFuel => self.suspect("B runs far longer than A, or for ever".into()),
                 _ => self.have_doubt(self.b.cannot_run(stop)),
             }
-            return Ok(Promise::None);
+            return Ok(Novelty::None);
         }
         let mut judged = Judge::compare(&ours, &theirs, &self.generator, flavour);
         let is_out_of_range = |address| self.generator.is_out_of_range(address);
         if judged.is_err() && ours.machine.memory.touched().any(is_out_of_range) {
-            return Ok(Promise::None);
+            return Ok(Novelty::None);
         }
         let trace = &ours.machine.trace;
         if judged.is_err() && trace.sums != 0 && trace.sums != theirs.machine.trace.sums {
+            let mode = Mode { widens_sums: true, ..mode.clone() };
             let [ours, theirs] = [self.a, self.b]
-                .map(|side| side.run(inputs, self.limits.ceiling(), true, &mut self.spent));
+                .map(|side| side.run(inputs, self.limits.ceiling(), &mode, &mut self.spent));
             let widened = match ours.results {
                 Ok(_) => Judge::compare(&ours, &theirs, &self.generator, flavour),
                 Err(_) => Ok(Findings::default()),
@@ -253,13 +293,24 @@ impl<'a> Search<'a> {
                 .map(|findings| Findings { tolerated: findings.observed, ..findings })
                 .or(judged);
         }
+        let is_far_off = judged.as_ref().is_ok_and(|findings| findings.far_off > 0);
+        if (judged.is_err() || is_far_off)
+            && trace.applications != theirs.machine.trace.applications
+            && let Some(op) = self.op_of_unknown_meaning()
+            && !self.mistakes_one_op_for_another(inputs, flavour)
+        {
+            self.is_suspicious = true;
+            return Err(Verdict::Undecided(format!(
+                "@{}: whether they differ depends on what {op} computes, which is not known",
+                self.name
+            )));
+        }
         let findings = judged.map_err(|mismatch| self.refutation(inputs, mismatch))?;
         if ours.results.is_err() {
-            return Ok(Promise::None);
+            return Ok(Novelty::None);
         }
-        if theirs.machine.trace.synchronizations < trace.synchronizations {
-            let why =
-                "B has fewer barriers or waits than A, and races between threads are not modelled";
+        let may_race = races::compare(&ours, &theirs, &self.generator);
+        if let Some(why) = may_race.map_err(|race| self.refutation(inputs, race))? {
             self.have_doubt(why.into());
         }
         self.approximate += findings.approximate;
@@ -271,11 +322,42 @@ impl<'a> Search<'a> {
         self.evidence.within_tolerance |= findings.tolerated;
         self.stored.iter_mut().zip(&trace.stored).for_each(|(ever, now)| *ever |= now);
         if !findings.observed || !(self.stored.is_empty() || trace.stored_numbers) {
-            return Ok(Promise::None);
+            return Ok(Novelty::None);
         }
         let [of_a, of_b] = &mut self.coverage;
         let is_new = of_a.add(&trace.visits) | of_b.add(&theirs.machine.trace.visits);
-        Ok(if is_new { Promise::New } else { Promise::Observed })
+        if is_new && !is_watched && self.mode.watches_shared_memory {
+            self.watches_threads = true;
+            self.trial(inputs, flavour)?;
+        }
+        Ok(if is_new { Novelty::New } else { Novelty::Observed })
+    }
+
+    /// An op that may be all that tells the programs apart. Where both have the same ones, other
+    /// operands are a difference, unless it is a rule that is judged.
+    fn op_of_unknown_meaning(&self) -> Option<String> {
+        let [ours, mut theirs] = [self.a, self.b].map(Side::names_of_unknown_ops);
+        // B may settle an order that A leaves open, but not the reverse.
+        theirs.retain(|name| *name != "tt.cat" || ours.contains(name));
+        let may_be_equal = self.options.trusts_unknown_ops || ours != theirs;
+        ours.iter().chain(&theirs).next().filter(|_| may_be_equal).map(|name| format!("`{name}`"))
+    }
+
+    /// Would the programs agree if two of A's ops that only differ in attributes were one?
+    fn mistakes_one_op_for_another(&mut self, inputs: &Inputs, flavour: Flavour) -> bool {
+        let mode = Mode { ignores_attributes: true, ..self.mode.clone() };
+        let [ours, theirs] = [self.a, self.b]
+            .map(|side| side.run(inputs, self.limits.ceiling(), &mode, &mut self.spent));
+        let are_plain = [self.a, self.b].iter().all(|side| side.program.uninterpreted.is_empty());
+        !are_plain
+            && ours.results.is_ok()
+            && self.b.shares_unknown_ops_with(self.a)
+            && Judge::compare(&ours, &theirs, &self.generator, flavour)
+                .is_ok_and(|findings| findings.far_off == 0)
+    }
+
+    fn suspect(&mut self, why: String) {
+        (self.doubt, self.is_suspicious) = (Some(why), true);
     }
 
     fn have_doubt(&mut self, why: String) {
@@ -291,15 +373,24 @@ impl<'a> Search<'a> {
                 && self.fuel == self.limits.ceiling()
                 && ours.machine.trace.stored_numbers
             {
-                self.fuel = (2 * work).max(self.limits.work / 12);
+                self.fuel = (2 * work).max(self.limits.first_fuel());
             }
             return true;
         };
         self.first_stop.get_or_insert_with(|| stop.clone());
         match stop.reason {
             Reason::Unsupported => self.have_doubt(self.a.cannot_run(stop)),
-            Reason::OutOfFuel => {
-                self.postpone(ours.machine.inputs, flavour, Some(&ours.machine.trace.visits));
+            Reason::OutOfFuel | Reason::OutOfMemory => {
+                let trace = &ours.machine.trace;
+                let is_hopeless = stop.reason == Reason::OutOfMemory
+                    || trace.foreseen_work > self.limits.ceiling();
+                if is_hopeless && !trace.has_branched && self.generator.has_static_shapes() {
+                    self.obstacle = Some(stop.clone());
+                }
+                self.too_long += 1;
+                if !is_hopeless {
+                    self.postpone(ours, flavour, work);
+                }
                 if self.evidence.runs == 0 && self.too_long >= ATTEMPTS_BEFORE_MORE_FUEL {
                     self.fuel = (self.fuel * 4).min(self.limits.ceiling());
                 }
@@ -321,7 +412,7 @@ impl<'a> Search<'a> {
             before,
             after,
             notes: notes.into_iter().collect(),
-            seed: self.seed,
+            seed: self.options.seed,
         }))
     }
 
@@ -335,7 +426,9 @@ impl<'a> Search<'a> {
         if let Some(doubt) = self.doubt {
             return Err(doubt);
         }
-        if let (0, Some(stop)) = (self.finished, &self.first_stop) {
+        if let (0, Some(stop)) =
+            (self.finished, self.obstacle.as_ref().or(self.first_stop.as_ref()))
+        {
             let cause = if stop.reason == Reason::Trap { "it fails the assertion " } else { "" };
             return Err(format!("A finished on no input: {cause}{}", self.a.explain(stop)));
         }

@@ -2,11 +2,12 @@
 
 use rewarp_ir::{Module, Op, Type, Value};
 use rewarp_layout::Layouts;
+use rustc_hash::FxHashSet;
 
 use super::judge::Outcome;
 use crate::interpret::kind::Kind;
-use crate::interpret::machine::{Inputs, Machine, Stop};
-use crate::interpret::program::Program;
+use crate::interpret::machine::{Inputs, Machine, Mode, Stop};
+use crate::interpret::program::{Freedom, Program};
 
 pub(super) struct Side<'m> {
     pub module: &'m Module,
@@ -62,15 +63,94 @@ impl<'m> Side<'m> {
         format!("cannot run {}: {}", self.locate(stop.at.unwrap_or(self.function)), stop.detail)
     }
 
+    /// Of the ops with operands whose result is not known, or not in full; sorted.
+    pub fn names_of_unknown_ops(&self) -> Vec<&'static str> {
+        let has_operands = |&op: &Op| !self.module.operands(op).is_empty();
+        let unknown = self.program.uninterpreted.iter().copied().filter(has_operands);
+        let unordered =
+            self.module.walk(self.function).filter(|&op| self.module.name(op) == "tt.cat");
+        let mut names: Vec<_> =
+            unknown.chain(unordered).map(|op| self.module.name(op).as_str()).collect();
+        names.sort_unstable();
+        names
+    }
+
+    /// Does `other` have each of this function's ops of unknown meaning, attributes and all?
+    pub fn shares_unknown_ops_with(&self, other: &Side) -> bool {
+        let identity = |side: &Side, op| (side.module.name(op), side.module.attr_dictionary(op));
+        let known: FxHashSet<_> =
+            other.program.uninterpreted.iter().map(|&op| identity(other, op)).collect();
+        self.program.uninterpreted.iter().all(|&op| known.contains(&identity(self, op)))
+    }
+
+    /// How to run this function and `after`. Where `after` leaves more results open, both take
+    /// that freedom, so that the ops that they share still agree.
+    pub fn mode_with(&self, after: &Side) -> Mode {
+        let (a, b) = (&self.program, &after.program);
+        let count = |program: &Program, freedom: &Freedom| {
+            program.underspecified.iter().filter(|other| *other == freedom).count()
+        };
+        let is_gained = |freedom: &&Freedom| {
+            count(b, freedom) > count(a, freedom)
+                && (**freedom != Freedom::Rounding || b.precise_ops < a.precise_ops)
+        };
+        Mode {
+            widens_sums: false,
+            ignores_attributes: false,
+            watches_shared_memory: a.synchronizes || b.synchronizes,
+            watches_global_memory: a.orders_global_memory,
+            exploited: b.underspecified.iter().filter(is_gained).copied().collect(),
+        }
+    }
+
+    /// The first integer constants that an argument, or what is computed from it, meets.
+    pub fn constants_near(&self, argument: Value) -> Vec<i64> {
+        const MOST_OPS: usize = 12;
+        let module = self.module;
+        let constant = |mut value: Value| {
+            loop {
+                let op = module.defining_op(value)?;
+                match module.operands(op) {
+                    [] => {
+                        break module
+                            .attr(op, "value")
+                            .and_then(|attr| attr.splat_value().unwrap_or(attr).as_int());
+                    }
+                    &[operand] => value = operand,
+                    _ => break None,
+                }
+            }
+        };
+        let (mut ops, mut next): (Vec<Op>, _) =
+            (module.users(argument).take(MOST_OPS).collect(), 0);
+        let mut constants = Vec::new();
+        while let Some(&op) = ops.get(next).filter(|_| next < MOST_OPS) {
+            let own: Vec<_> =
+                module.operands(op).iter().filter_map(|&value| constant(value)).collect();
+            if own.is_empty() {
+                ops.extend(
+                    module
+                        .results(op)
+                        .iter()
+                        .flat_map(|&result| module.users(result).take(MOST_OPS)),
+                );
+            }
+            constants.extend(own);
+            next += 1;
+        }
+        constants
+    }
+
     pub fn run<'a>(
         &'a self,
         inputs: &'a Inputs,
         fuel: u64,
-        widen_sums: bool,
+        mode: &'a Mode,
         spent: &mut u64,
     ) -> Outcome<'a> {
-        let mut machine = Machine::new(&self.program, inputs, fuel, widen_sums);
+        let mut machine = Machine::new(&self.program, inputs, fuel, mode);
         let results = machine.call(0, inputs.arguments.iter().cloned().collect());
+        machine.threads.end_kernel();
         *spent += fuel - machine.fuel;
         Outcome { side: self, machine, results }
     }

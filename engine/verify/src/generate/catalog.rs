@@ -16,7 +16,8 @@ const ARITHMETIC: &str = "arith.addi arith.addf arith.addi arith.addf arith.subi
 const CONTROL: &str = "scf.for scf.if scf.for scf.if scf.for scf.while";
 const TENSORS: &str = "linalg.generic linalg.generic linalg.generic linalg.generic linalg.generic tensor.pad tensor.pad tensor.pad \
     linalg.fill linalg.matmul linalg.transpose linalg.broadcast linalg.reduce linalg.copy linalg.add linalg.map linalg.conv_2d \
-    linalg.conv_2d_nhwc_hwcf tensor.extract_slice tensor.insert_slice tensor.extract tensor.collapse_shape tensor.expand_shape";
+    linalg.conv_2d_nhwc_hwcf tensor.extract_slice tensor.insert_slice tensor.extract tensor.collapse_shape tensor.expand_shape \
+    linalg.pack memref.load memref.store";
 const KERNELS: &str = "tt.load tt.load tt.load tt.store tt.addptr tt.addptr tt.splat tt.splat tt.make_range tt.make_range \
     tt.expand_dims tt.expand_dims tt.broadcast tt.broadcast tt.reduce tt.reduce tt.dot tt.dot tt.trans tt.reshape tt.reshape \
     tt.join tt.split tt.scan tt.atomic_rmw tt.fp_to_fp tt.gather tt.get_program_id";
@@ -62,12 +63,12 @@ pub(super) fn suits(family: Family, name: Symbol) -> bool {
 pub(super) fn any_op(
     tape: &mut Tape,
     registry: &Registry,
-    words: &Vocabulary,
+    vocabulary: &Vocabulary,
     family: Family,
 ) -> Option<Symbol> {
     let list = tape.pick(lists(family));
     let usual = Symbol::new(tape.pick(&names(list)));
-    let (mentioned, hinted) = (tape.choose(&words.ops), tape.choose(&words.hints.ops));
+    let (mentioned, hinted) = (tape.choose(&vocabulary.ops), tape.choose(&vocabulary.hints.ops));
     let preferred = [None, mentioned, hinted, hinted.or(mentioned), None, hinted][tape.below(6)];
     let fits = |name: &Symbol| suits(family, *name) && registry.op(name).is_some_and(stands_alone);
     preferred.filter(fits).or(Some(usual).filter(fits))
@@ -78,10 +79,10 @@ pub(super) fn arithmetic_op(tape: &mut Tape) -> Symbol {
 }
 
 /// An op whose region a pattern could stand in.
-pub(super) fn control_op(tape: &mut Tape, words: &Vocabulary) -> Symbol {
+pub(super) fn control_op(tape: &mut Tape, vocabulary: &Vocabulary) -> Symbol {
     let all = names(CONTROL);
     let mentioned: Vec<_> =
-        all.iter().copied().filter(|&name| words.ops.contains(&Symbol::new(name))).collect();
+        all.iter().copied().filter(|&name| vocabulary.ops.contains(&Symbol::new(name))).collect();
     Symbol::new(tape.choose(&mentioned).filter(|_| !tape.one_in(4)).unwrap_or(tape.pick(&all)))
 }
 
@@ -89,20 +90,20 @@ pub(super) fn control_op(tape: &mut Tape, words: &Vocabulary) -> Symbol {
 pub(super) fn op_of(
     tape: &mut Tape,
     registry: &Registry,
-    words: &Vocabulary,
+    vocabulary: &Vocabulary,
     classes: &Classes,
 ) -> Option<Symbol> {
     let has_trait = |spec: &OpSpec| classes.traits.iter().any(|&wanted| spec.has_trait(wanted));
     if classes.traits.is_empty() || !classes.names.is_empty() && tape.one_in(2) {
-        let family = tape.choose(&words.families).unwrap_or(Family::Scalars);
-        return tape.choose(&classes.names).or_else(|| any_op(tape, registry, words, family));
+        let family = tape.choose(&vocabulary.families).unwrap_or(Family::Scalars);
+        return tape.choose(&classes.names).or_else(|| any_op(tape, registry, vocabulary, family));
     }
-    let family = words.families.iter().copied().max().unwrap_or(Family::Scalars);
+    let family = vocabulary.families.iter().copied().max().unwrap_or(Family::Scalars);
     let known = lists(family)
         .iter()
         .flat_map(|list| names(list))
         .map(Symbol::new)
-        .chain(words.ops.iter().copied());
+        .chain(vocabulary.ops.iter().copied());
     let mut fitting: Vec<_> =
         known.filter(|name| registry.op(name).is_some_and(has_trait)).collect();
     if fitting.is_empty() || tape.one_in(8) {

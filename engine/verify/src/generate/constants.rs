@@ -5,7 +5,7 @@ use rewarp_ir::{
     AffineMap, Attr, AttrClass, AttrField, AttrKind, EnumSpec, FloatKind, Symbol, Type,
 };
 
-use super::palette::Palette;
+use super::palette::{Palette, is_memref};
 use super::sketch::Role;
 
 impl Palette<'_> {
@@ -16,7 +16,7 @@ impl Palette<'_> {
         if ty.shape().is_none() {
             return Some(first);
         }
-        let count = ty.element_count().filter(|_| ty.dialect_name().is_none())?;
+        let count = ty.element_count().filter(|_| ty.dialect_name().is_none() && !is_memref(ty))?;
         if count > LONGEST_LIST || self.gpu.is_some() || !self.tape.one_in(4) {
             return Some(Attr::splat(ty, first));
         }
@@ -59,7 +59,7 @@ impl Palette<'_> {
         let (kind, variant, bit) =
             (self.tape.below(16), self.tape.below(8), self.tape.between(0, width - 1));
         let earlier = self.tape.choose(&self.numbers).and_then(Attr::as_int);
-        let mentioned = self.tape.choose(&self.words.ints);
+        let mentioned = self.tape.choose(&self.vocabulary.ints);
         let (power, least) = (1i64 << bit, -1i64 << (width - 1));
         let near = |n: i64| {
             [n, n, n, n, n.wrapping_add(1), n.wrapping_sub(1), n.wrapping_neg(), !n][variant]
@@ -84,7 +84,7 @@ impl Palette<'_> {
     fn float(&mut self, kind: FloatKind) -> f64 {
         let (choice, variant) = (self.tape.below(16), self.tape.below(8));
         let earlier = self.tape.choose(&self.numbers).and_then(Attr::as_float);
-        let mentioned = self.tape.choose(&self.words.floats);
+        let mentioned = self.tape.choose(&self.vocabulary.floats);
         let near = |x: f64| [x, x, x, x, x, -x, -x, 1.0 / x][variant];
         let exponents = 1i64 << ((kind.width() - kind.mantissa_bits()).clamp(2, 12) - 2);
         match (choice, earlier, mentioned) {
@@ -109,7 +109,7 @@ impl Palette<'_> {
         let is_exotic = ["roundingmode", "nonNeg", "branch_weights", "force_warp_shuffle"]
             .contains(&field.name.as_str())
             || matches!(field.kind, AttrClass::Any);
-        let left_out = if self.words.mentions(&field.name) {
+        let left_out = if self.vocabulary.mentions(&field.name) {
             2
         } else if is_exotic {
             4
@@ -122,7 +122,7 @@ impl Palette<'_> {
 
     pub fn attr(&mut self, class: &AttrClass) -> Option<Attr> {
         let mentioned: Vec<_> =
-            self.words.attrs.iter().copied().filter(|&attr| class.accepts(attr)).collect();
+            self.vocabulary.attrs.iter().copied().filter(|&attr| class.accepts(attr)).collect();
         if let Some(attr) = self.tape.choose(&mentioned).filter(|_| self.tape.one_in(3)) {
             return Some(attr);
         }
@@ -160,14 +160,14 @@ impl Palette<'_> {
     }
 
     fn word(&mut self) -> Symbol {
-        self.tape.choose(&self.words.strings).unwrap_or_else(|| Symbol::new("word"))
+        self.tape.choose(&self.vocabulary.strings).unwrap_or_else(|| Symbol::new("word"))
     }
 
     /// One case, or for flags some of them. Those that the rules mention are likelier.
     fn case(&mut self, spec: &EnumSpec) -> Option<Attr> {
         let all: Vec<_> = spec.cases.iter().map(|case| case.0).collect();
         let mentioned: Vec<_> =
-            all.iter().copied().filter(|case| self.words.strings.contains(case)).collect();
+            all.iter().copied().filter(|case| self.vocabulary.strings.contains(case)).collect();
         let count = if spec.separator.is_some() { self.tape.pick(&[1, 1, 2, 3]) } else { 1 };
         let mut case = |_| {
             self.tape.choose(&mentioned).filter(|_| self.tape.one_in(2)).or(self.tape.choose(&all))

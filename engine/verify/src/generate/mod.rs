@@ -7,6 +7,7 @@
 mod build;
 mod catalog;
 mod constants;
+mod idioms;
 mod palette;
 mod pattern;
 mod recipes;
@@ -15,11 +16,11 @@ mod tape;
 mod vocabulary;
 
 use rewarp_dsl::code::Span;
-use rewarp_ir::{Diagnostic, Module, Registry, Trait};
+use rewarp_ir::{Diagnostic, Module, Registry, Source, Trait, Type};
 use rewarp_layout::{Layouts, Target};
 
 use self::build::Builder;
-use self::palette::{Family, Palette};
+use self::palette::{Family, Palette, tensor};
 use self::sketch::Sketch;
 pub(crate) use self::tape::Tape;
 use self::vocabulary::Vocabulary;
@@ -37,7 +38,7 @@ pub(crate) struct World<'a> {
 pub struct Generator<'a> {
     pub(crate) rules: RuleSet<'a>,
     /// The rules that some phase runs, and what each mentions.
-    words: Vec<(RuleId, Vocabulary)>,
+    vocabulary: Vec<(RuleId, Vocabulary)>,
     /// The inputs of the tests and the examples of the hints.
     pub(crate) examples: Vec<Case>,
 }
@@ -45,11 +46,12 @@ pub struct Generator<'a> {
 impl<'a> Generator<'a> {
     /// Fails if an example of a hint is not valid IR.
     pub fn new(rules: RuleSet<'a>) -> Result<Generator<'a>, Diagnostic> {
-        let words = rules
+        let vocabulary = rules
             .running()
             .into_iter()
             .map(|rule| (rule, Vocabulary::of(rules.stages[rule.stage].program, &[rule.pattern])));
-        let mut generator = Generator { words: words.collect(), examples: Vec::new(), rules };
+        let mut generator =
+            Generator { vocabulary: vocabulary.collect(), examples: Vec::new(), rules };
         for stage in 0..generator.rules.stages.len() {
             let program = generator.rules.stages[stage].program;
             for example in program.hints.iter().flat_map(|hint| &hint.examples) {
@@ -94,12 +96,15 @@ impl<'a> Generator<'a> {
         }
     }
 
-    pub(crate) fn words(&self, rule: RuleId) -> Option<&Vocabulary> {
-        self.words.iter().find(|words| words.0 == rule).map(|words| &words.1)
+    pub(crate) fn vocabulary(&self, rule: RuleId) -> Option<&Vocabulary> {
+        self.vocabulary
+            .iter()
+            .find(|vocabulary| vocabulary.0 == rule)
+            .map(|vocabulary| &vocabulary.1)
     }
 
     pub(crate) fn any_rule(&self, tape: &mut Tape) -> Option<RuleId> {
-        self.words.get(tape.below(self.words.len())).map(|words| words.0)
+        self.vocabulary.get(tape.below(self.vocabulary.len())).map(|vocabulary| vocabulary.0)
     }
 
     fn sketch(&self, rule: RuleId, tape: &mut Tape) -> Option<Sketch> {
@@ -107,7 +112,7 @@ impl<'a> Generator<'a> {
         pattern::sketch(
             self.rules.stages[rule.stage].program,
             self.rules.pattern(rule),
-            self.words(rule)?,
+            self.vocabulary(rule)?,
             tape,
         )
     }
@@ -124,6 +129,7 @@ impl<'a> Generator<'a> {
         match (tape.below(4), self.examples.get(example)) {
             (0, _) => self.around(rule, size, tape),
             (_, Some(example)) => self.mutated(example, rule, tape),
+            (2, _) if tape.below(8) < self.idiom_share(rule) => self.idiom(rule, size, tape),
             (1, _) => self.grown(rule, 4 + size, tape),
             _ => self.around(rule, size / 2, tape).and_then(|case| self.joined(&case, tape)),
         }
@@ -137,23 +143,39 @@ impl<'a> Generator<'a> {
         tape: &'b mut Tape,
     ) -> Option<Builder<'b>> {
         tape.section();
-        let words = self.words(rule)?;
+        let vocabulary = self.vocabulary(rule)?;
         let neighbour = self
             .any_rule(tape)
-            .and_then(|other| tape.choose(&self.words(other)?.families))
+            .and_then(|other| tape.choose(&self.vocabulary(other)?.families))
             .filter(|_| tape.one_in(4));
-        let mentioned = words.families.iter().copied().max().filter(|_| !tape.one_in(8));
+        let mentioned = vocabulary.families.iter().copied().max().filter(|_| !tape.one_in(8));
         let wanted = mentioned.max(neighbour).unwrap_or(least);
+        let is_bounded = tape.one_in(vocabulary.rarity_of_bounded_integers());
         let family = match if least == Family::Tensors { least } else { least.max(wanted) } {
+            // Without layouts tensors are small, and ranges do not depend on them.
+            Family::Layouts if is_bounded && least < Family::Layouts && !tape.one_in(6) => {
+                Family::Kernels
+            }
             Family::Kernels if !tape.one_in(2) => Family::Kernels,
             Family::Kernels => Family::Layouts,
             other => other,
         };
-        let mut palette = Palette::new(tape, world, words, family);
+        let mut palette = Palette::new(tape, world, vocabulary, family);
         if family == Family::Layouts {
             palette.choose_gpu()?;
         }
-        Builder::new(palette)
+        if is_bounded {
+            let other = if family.is_triton() { Type::int(32) } else { Type::index() };
+            let element =
+                palette.tape.pick(&[Type::int(32), Type::int(8), Type::int(64), other, other]);
+            let is_tensor = family.is_triton() && !palette.tape.one_in(3);
+            let size = palette.tape.pick(&[4, 8]);
+            palette.prefer(if is_tensor { tensor(&[size], element) } else { element });
+        }
+        let bounded_ops = palette.tape.pick(&[1, 2, 0, 3, 1, 2, 5]);
+        let mut builder = Builder::new(palette)?;
+        (builder.is_bounded, builder.bounded_ops) = (is_bounded, bounded_ops);
+        Some(builder)
     }
 
     /// A program that holds the rule's pattern, and about `size` more ops.
@@ -177,6 +199,10 @@ impl<'a> Generator<'a> {
             builder.descend()?;
             builder.reuse = 3;
         }
+        let knows_loops = builder.palette.vocabulary.tests_for("scf.for");
+        if builder.is_bounded && can_nest && knows_loops && builder.palette.tape.one_in(3) {
+            builder.enter_counted_loop()?;
+        }
         if size > 4 && builder.palette.tape.one_in(3) {
             builder.grow();
             builder.reuse = 4;
@@ -187,6 +213,9 @@ impl<'a> Generator<'a> {
         if let Some(&result) = builder.module.results(root).first().filter(|_| depth > 0) {
             builder.splice(result);
         }
+        if knows_loops && builder.palette.tape.one_in(4) {
+            builder.redraw_loop_bounds();
+        }
         self.finish(builder, rule, size)
     }
 
@@ -196,6 +225,31 @@ impl<'a> Generator<'a> {
         let mut builder = self.builder(&world, rule, Family::Scalars, tape)?;
         builder.budget = size;
         self.finish(builder, rule, size)
+    }
+
+    /// How many of a rule's new programs, out of twelve, should come from [`idiom`](Self::idiom).
+    pub(crate) fn idiom_share(&self, rule: RuleId) -> usize {
+        self.vocabulary(rule).map_or(0, idioms::share)
+    }
+
+    /// A program of a kind that the rule's ops occur in, such as a software pipeline.
+    pub(crate) fn idiom(&self, rule: RuleId, size: usize, tape: &mut Tape) -> Option<Case> {
+        let (world, vocabulary) = (self.world(), self.vocabulary(rule)?);
+        let mut palette = Palette::new(tape, &world, vocabulary, Family::Layouts);
+        let (text, settings) = (idioms::program(&mut palette, size)?, palette.settings());
+        let parsed = Module::parse(&Source::new("program", text), self.rules.registry);
+        let mut module = parsed.ok().filter(|module| module.verify().is_ok())?;
+        for op in module.walk_post_order(module.root()).into_iter().rev() {
+            if module.is_dead(op) {
+                module.erase_op(op);
+            }
+        }
+        module.commit();
+        let mut case = self.rules.case(module);
+        settings
+            .into_iter()
+            .for_each(|(name, value)| self.rules.set(&mut case, rule.stage, name, value));
+        if tape.one_in(4) { self.mutated(&case, rule, tape) } else { Some(case) }
     }
 
     /// Spends the rest of the budget, and chooses the settings that the hints leave open.
@@ -231,7 +285,7 @@ impl<'a> Generator<'a> {
         let function = tape.choose(&functions(module))?;
         let family = module.walk(function).map(|op| Family::of(module.name(op))).max()?;
         let mut palette =
-            Palette::new(tape, &world, self.words(rule)?, family.min(Family::Kernels));
+            Palette::new(tape, &world, self.vocabulary(rule)?, family.min(Family::Kernels));
         palette.learn(module, case.target);
         let mut builder = Builder::within(module.clone(), function, palette)?;
         builder.reuse = 10;

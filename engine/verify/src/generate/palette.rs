@@ -1,7 +1,7 @@
 //! The types, shapes and layouts of one program. Draws tend to repeat earlier ones, since most
 //! rules only fire, and many only go wrong, where things coincide.
 
-use rewarp_ir::{Attr, DYNAMIC, FloatKind, Module, Symbol, Type};
+use rewarp_ir::{Attr, DYNAMIC, FloatKind, Module, Symbol, Type, TypeKind};
 use rewarp_layout::{Draw, Level, Matrices, Shape, Target};
 
 use super::World;
@@ -27,7 +27,7 @@ impl Family {
         match name.dialect() {
             "tt" => Family::Kernels,
             "ttg" | "ttng" | "ttig" | "amdg" | "amdgpu" => Family::Layouts,
-            "tensor" | "linalg" | "affine" => Family::Tensors,
+            "tensor" | "linalg" | "affine" | "memref" => Family::Tensors,
             dialect if dialect.starts_with("iree") => Family::Tensors,
             _ => Family::Scalars,
         }
@@ -49,7 +49,7 @@ pub(crate) struct Gpu {
 pub(super) struct Palette<'a> {
     pub tape: &'a mut Tape,
     pub world: &'a World<'a>,
-    pub words: &'a Vocabulary,
+    pub vocabulary: &'a Vocabulary,
     pub family: Family,
     pub gpu: Option<Gpu>,
     sizes: Vec<i64>,
@@ -67,6 +67,10 @@ pub(super) fn pointer_to(pointee: Type) -> Type {
     Type::dialect("tt.ptr", &[Attr::of_type(pointee)])
 }
 
+pub(super) fn is_memref(ty: Type) -> bool {
+    matches!(ty.kind(), TypeKind::MemRef { .. })
+}
+
 pub(super) fn tensor(shape: &[i64], element: Type) -> Type {
     Type::tensor(shape, element, None)
 }
@@ -75,14 +79,14 @@ impl<'a> Palette<'a> {
     pub fn new(
         tape: &'a mut Tape,
         world: &'a World<'a>,
-        words: &'a Vocabulary,
+        vocabulary: &'a Vocabulary,
         family: Family,
     ) -> Self {
         let (sizes, elements, models, encodings, products, numbers) = Default::default();
         Palette {
             tape,
             world,
-            words,
+            vocabulary,
             family,
             gpu: None,
             sizes,
@@ -97,14 +101,15 @@ impl<'a> Palette<'a> {
     /// Chooses a GPU, for a program with layouts.
     pub fn choose_gpu(&mut self) -> Option<Gpu> {
         let is_hinted = |target: &&dyn Target| {
-            self.words.hints.targets.iter().any(|name| name.text == target.hardware().name)
+            self.vocabulary.hints.targets.iter().any(|name| name.text == target.hardware().name)
         };
         let hinted: Vec<_> = self.world.targets.iter().copied().filter(is_hinted).collect();
         let target =
             self.tape.choose(if hinted.is_empty() { self.world.targets } else { &hinted })?;
         let (mut lanes, mut warps) =
             (target.hardware().warp_sizes[0], self.tape.pick(&[4, 1, 2, 4, 8]));
-        if let Some(layout) = self.words.types.iter().find_map(|&ty| self.world.layouts.of(ty).ok())
+        if let Some(layout) =
+            self.vocabulary.types.iter().find_map(|&ty| self.world.layouts.of(ty).ok())
         {
             (lanes, warps) = (layout.count(Level::Lane), layout.count(Level::Warp));
         }
@@ -135,7 +140,7 @@ impl<'a> Palette<'a> {
 
     /// A value for each option that the hints vary.
     pub fn settings(&mut self) -> Vec<(&'a str, &'a str)> {
-        let settings = self.words.hints.settings.iter();
+        let settings = self.vocabulary.hints.settings.iter();
         settings
             .filter_map(|(name, values)| {
                 Some((name.as_str(), values.get(self.tape.below(values.len()))?.as_str()))
@@ -146,12 +151,17 @@ impl<'a> Palette<'a> {
     /// An integer or float type that has not been preferred for having been drawn before.
     pub fn fresh_element(&mut self) -> Type {
         use FloatKind::*;
-        let mentioned =
-            self.words.types.iter().map(|ty| ty.element()).filter(|ty| ty.bit_width().is_some());
+        let mentioned = self
+            .vocabulary
+            .types
+            .iter()
+            .map(|ty| ty.element())
+            .filter(|ty| ty.bit_width().is_some());
         let mentioned = self.tape.choose(&mentioned.collect::<Vec<_>>());
-        let hinted = self.tape.choose(&self.words.hints.elements);
+        let hinted = self.tape.choose(&self.vocabulary.hints.elements);
         let odd = usize::from(!self.family.is_triton());
         let (int, float) = (Type::int, Type::float);
+        let odd_width = self.tape.pick(&[3, 5, 7, 2, 6, 12, 13, 24, 31, 33, 48, 63]);
         let usual = self.tape.weighted(&[
             (8, int(32)),
             (12, float(F32)),
@@ -166,6 +176,7 @@ impl<'a> Palette<'a> {
             (1, float(F8E4M3FN)),
             (2 * odd, Type::index()),
             (odd, int(4)),
+            (3 * odd, int(odd_width)),
             (odd * usize::from(self.family == Family::Scalars), int(128)),
         ]);
         match self.tape.below(8) {
@@ -186,7 +197,7 @@ impl<'a> Palette<'a> {
         if ty.element().bit_width().is_some_and(|width| width > 1) {
             remember(&mut self.elements, ty.element());
         }
-        if ty.is_tensor() || ty.dialect_name().is_none() {
+        if ty.is_tensor() || ty.dialect_name().is_none() && !is_memref(ty) {
             remember(&mut self.models, ty.with_encoding(None).with_element(Type::bool()));
         }
     }
@@ -206,8 +217,9 @@ impl<'a> Palette<'a> {
             (1..=256).contains(size) && (!self.family.is_triton() || size.count_ones() == 1)
         };
         let mentioned =
-            self.tape.choose(&self.words.ints).filter(is_size).filter(|_| self.tape.one_in(4));
-        let hinted = self.tape.choose(&self.words.hints.sizes).filter(|_| !self.tape.one_in(8));
+            self.tape.choose(&self.vocabulary.ints).filter(is_size).filter(|_| self.tape.one_in(4));
+        let hinted =
+            self.tape.choose(&self.vocabulary.hints.sizes).filter(|_| !self.tape.one_in(8));
         let size = hinted.or(mentioned).unwrap_or(self.tape.pick(usual));
         remember(&mut self.sizes, size);
         size
@@ -222,12 +234,15 @@ impl<'a> Palette<'a> {
             Family::Scalars => self.tape.pick(&[1, 1, 2]),
             _ => self.tape.pick(&[2, 1, 2, 2, 1, 3]),
         };
-        self.tape.choose(&self.words.hints.ranks).filter(|_| !self.tape.one_in(8)).unwrap_or(usual)
+        self.tape
+            .choose(&self.vocabulary.hints.ranks)
+            .filter(|_| !self.tape.one_in(8))
+            .unwrap_or(usual)
     }
 
     /// A shape that is quick to run.
     pub fn shape(&mut self, rank: usize) -> Vec<i64> {
-        let most = if self.words.hints.sizes.is_empty() { 1 << 11 } else { 1 << 16 };
+        let most = if self.vocabulary.hints.sizes.is_empty() { 1 << 11 } else { 1 << 16 };
         let mut shape: Vec<_> = (0..rank).map(|_| self.size()).collect();
         while shape.iter().fold(1i64, |count, &size| count.saturating_mul(size.max(1))) > most {
             shape.iter_mut().max().into_iter().for_each(|size| *size /= 2);
@@ -244,7 +259,7 @@ impl<'a> Palette<'a> {
         let (form, rank) = (self.tape.below(16), self.rank());
         let shape = self.shape(rank);
         match form {
-            _ if form < scalars && self.words.hints.ranks.is_empty() => Type::bool(),
+            _ if form < scalars && self.vocabulary.hints.ranks.is_empty() => Type::bool(),
             15 if self.family == Family::Scalars => Type::vector(&shape, Type::bool()),
             _ => tensor(&shape, Type::bool()),
         }

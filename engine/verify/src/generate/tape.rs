@@ -31,13 +31,13 @@ impl Tape {
     }
 
     /// This tape from its start, with a few of the choices that were read made anew.
-    pub fn varied(&self, dice: &mut Tape) -> Tape {
+    pub fn varied(&self, rng: &mut Tape) -> Tape {
         let mut choices = self.choices.clone();
         let changes = [1, 2, 3, self.read.len() / 8 + 1, self.read.len() / 3 + 1];
-        for _ in 0..dice.pick(&changes).min(self.read.len()) {
-            choices[dice.pick(&self.read)] = dice.next();
+        for _ in 0..rng.pick(&changes).min(self.read.len()) {
+            choices[rng.pick(&self.read)] = rng.next();
         }
-        Tape { choices, ..Tape::seeded(dice.bits()) }
+        Tape { choices, ..Tape::seeded(rng.bits()) }
     }
 
     fn next(&mut self) -> u16 {

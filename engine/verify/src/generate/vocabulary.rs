@@ -1,4 +1,4 @@
-//! What a rule, and all that it calls, mentions. Programs made of these words tend to concern it.
+//! What a rule, and all that it calls, mentions. Programs made of the same tend to concern it.
 
 use rewarp_dsl::Program;
 use rewarp_dsl::code::{Classes, Const, Evaluation, Expr, ExprKind, FunctionId, Stmt};
@@ -22,13 +22,15 @@ pub(crate) struct Vocabulary {
     pub attr_names: Vec<Symbol>,
     /// All hints for the rule, as one.
     pub hints: Hint,
-    /// Whether a function calls itself.
+    /// Whether a function calls itself or is an analysis, and whether the code reads constants.
     is_recursive: bool,
+    reads_integers: bool,
 }
 
 impl Vocabulary {
     pub fn of(program: &Program, patterns: &[PatternId]) -> Vocabulary {
-        let mut reader = Reader { program, words: Vocabulary::default(), functions: Vec::new() };
+        let mut reader =
+            Reader { program, vocabulary: Vocabulary::default(), functions: Vec::new() };
         let applies = |hint: &&Hint| {
             hint.patterns.is_empty() || hint.patterns.iter().any(|id| patterns.contains(id))
         };
@@ -50,17 +52,37 @@ impl Vocabulary {
                     remember(&mut reader.functions, clause.function);
                 }
             }
+            reader.vocabulary.is_recursive |=
+                matches!(program.functions[function].evaluation, Evaluation::Analysis { .. });
             Stmt::walk(body, &mut |_| {}, &mut |expr| {
-                reader.words.is_recursive |=
+                reader.vocabulary.is_recursive |=
                     matches!(expr.kind, ExprKind::Call(callee, _) if callee == function);
             });
             next += 1;
         }
-        reader.words
+        reader.vocabulary
     }
 
-    pub fn is_recursive_arithmetic(&self) -> bool {
-        self.is_recursive && self.families.iter().all(|&family| family == Family::Scalars)
+    /// Does it follow integers through the ops that compute them?
+    pub fn analyses_numbers(&self) -> bool {
+        let arithmetic = self.ops.iter().filter(|name| name.dialect() == "arith").count();
+        let is_scalar = self.families.iter().all(|&family| family == Family::Scalars);
+        self.is_recursive && is_scalar
+            || self.reads_integers && arithmetic >= if self.is_recursive { 1 } else { 5 }
+    }
+
+    /// One in how many programs should compute with integers of known range.
+    pub fn rarity_of_bounded_integers(&self) -> usize {
+        match (self.analyses_numbers(), self.reads_integers) {
+            (true, _) => 2,
+            (_, true) if self.tests_for("scf.for") => 2,
+            (_, true) => 5,
+            _ => 12,
+        }
+    }
+
+    pub fn tests_for(&self, op: &str) -> bool {
+        self.ops.iter().any(|name| *name == op)
     }
 
     pub fn mentions(&self, word: &str) -> bool {
@@ -70,14 +92,14 @@ impl Vocabulary {
 
 struct Reader<'p> {
     program: &'p Program,
-    words: Vocabulary,
+    vocabulary: Vocabulary,
     /// Those that have been come across.
     functions: Vec<FunctionId>,
 }
 
 impl Reader<'_> {
     fn hint(&mut self, hint: &Hint) {
-        let all = &mut self.words.hints;
+        let all = &mut self.vocabulary.hints;
         all.ops.extend(&hint.ops);
         all.elements.extend(&hint.elements);
         all.sizes.extend(&hint.sizes);
@@ -87,7 +109,7 @@ impl Reader<'_> {
         all.examples.extend(hint.examples.iter().cloned());
         hint.values.iter().for_each(|&value| self.constant(value));
         self.classes(&Classes { names: hint.ops.clone(), traits: Vec::new() });
-        self.words.families.extend(hint.targets.iter().map(|_| Family::Layouts));
+        self.vocabulary.families.extend(hint.targets.iter().map(|_| Family::Layouts));
     }
 
     fn steps(&mut self, steps: &[Step]) {
@@ -147,11 +169,16 @@ impl Reader<'_> {
             ExprKind::Builtin(builtin, _)
                 if rewarp_rewrite::declarations()[*builtin].name() == "encoding" =>
             {
-                self.words.families.push(Family::Layouts)
+                self.vocabulary.families.push(Family::Layouts)
             }
-            ExprKind::BuildAttr(spec, _) => self.words.families.push(Family::of(spec.name)),
+            ExprKind::Builtin(builtin, _)
+                if rewarp_rewrite::declarations()[*builtin].name() == "int" =>
+            {
+                self.vocabulary.reads_integers = true
+            }
+            ExprKind::BuildAttr(spec, _) => self.vocabulary.families.push(Family::of(spec.name)),
             ExprKind::BuildOp(op) => {
-                self.words.families.push(Family::of(op.name));
+                self.vocabulary.families.push(Family::of(op.name));
                 op.regions.iter().for_each(|region| self.statements(&region.body));
             }
             _ => {}
@@ -160,16 +187,16 @@ impl Reader<'_> {
 
     fn access(&mut self, access: Access) {
         if let Access::Attr(name) = access {
-            remember(&mut self.words.attr_names, name);
-            self.words.families.extend(name.contains('.').then(|| Family::of(name)));
+            remember(&mut self.vocabulary.attr_names, name);
+            self.vocabulary.families.extend(name.contains('.').then(|| Family::of(name)));
         }
     }
 
     fn classes(&mut self, classes: &Classes) {
         for &name in classes.names.iter().filter(|name| name.contains('.')) {
-            self.words.families.push(Family::of(name));
+            self.vocabulary.families.push(Family::of(name));
             if let Some(spec) = self.program.registry.op(&name) {
-                remember(&mut self.words.ops, name);
+                remember(&mut self.vocabulary.ops, name);
                 self.meaning(spec);
             }
         }
@@ -177,7 +204,7 @@ impl Reader<'_> {
 
     /// An op belongs in programs of the ops that it is `like`, or that it means.
     fn meaning(&mut self, spec: &OpSpec) {
-        self.words.families.extend(spec.models.iter().map(|&model| Family::of(model)));
+        self.vocabulary.families.extend(spec.models.iter().map(|&model| Family::of(model)));
         let means = self.program.export(MEANS).map(|own| &self.program.functions[own.function]);
         if let Some(Evaluation::Interface(means)) = means.map(|function| &function.evaluation) {
             for clause in means.clauses_for(spec.name, Some(spec)) {
@@ -188,23 +215,23 @@ impl Reader<'_> {
 
     fn constant(&mut self, constant: Const) {
         match constant {
-            Const::Int(value) => remember(&mut self.words.ints, value),
-            Const::Float(value) => remember(&mut self.words.floats, value),
+            Const::Int(value) => remember(&mut self.vocabulary.ints, value),
+            Const::Float(value) => remember(&mut self.vocabulary.floats, value),
             Const::String(text) => {
-                remember(&mut self.words.strings, text);
-                self.words.families.extend(text.contains('.').then(|| Family::of(text)));
+                remember(&mut self.vocabulary.strings, text);
+                self.vocabulary.families.extend(text.contains('.').then(|| Family::of(text)));
             }
             Const::Type(ty) => {
-                remember(&mut self.words.types, ty);
+                remember(&mut self.vocabulary.types, ty);
                 let names = ty
                     .encoding()
                     .and_then(Attr::dialect_name)
                     .into_iter()
                     .chain(ty.element().dialect_name());
-                self.words.families.extend(names.map(Family::of));
+                self.vocabulary.families.extend(names.map(Family::of));
             }
             Const::Attr(attr) => {
-                remember(&mut self.words.attrs, attr);
+                remember(&mut self.vocabulary.attrs, attr);
                 let number = attr.splat_value().unwrap_or(attr);
                 let parts = [
                     number.as_int().map(Const::Int),

@@ -37,6 +37,8 @@ pub(crate) struct Fill {
 }
 
 impl Fill {
+    pub const EVERY_LANE: u64 = 256;
+
     pub fn new(element: Element, seed: u64, spread: Spread) -> Self {
         Self { element, seed, spread, sprinkles: Rc::default(), share: 0 }
     }

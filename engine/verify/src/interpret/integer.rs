@@ -115,7 +115,7 @@ pub(crate) enum Fault {
 
 /// The conditions under which a result is poison.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Promises {
+pub(crate) struct OverflowFlags {
     pub no_signed_wrap: bool,
     pub no_unsigned_wrap: bool,
     pub exact: bool,
@@ -153,13 +153,13 @@ pub(crate) struct Arithmetic {
     pub op: Binary,
     pub signed: bool,
     pub width: u32,
-    pub promises: Promises,
+    pub flags: OverflowFlags,
 }
 
 impl Arithmetic {
     pub fn apply(self, a: u64, b: u64) -> Result<u64, Fault> {
         let unsigned_product = matches!(self.op, Binary::Mul | Binary::MulHigh | Binary::Pow)
-            && (!self.signed || self.promises.no_unsigned_wrap);
+            && (!self.signed || self.flags.no_unsigned_wrap);
         match self.width + u32::from(unsigned_product) {
             ..=64 => self.apply_in::<i128>(a, b),
             _ => self.apply_in::<BigInt>(a, b),
@@ -167,7 +167,7 @@ impl Arithmetic {
     }
 
     fn apply_in<Z: Number>(self, a: u64, b: u64) -> Result<u64, Fault> {
-        let Promises { no_signed_wrap, no_unsigned_wrap, .. } = self.promises;
+        let OverflowFlags { no_signed_wrap, no_unsigned_wrap, .. } = self.flags;
         for (promised, signed) in [(no_signed_wrap, true), (no_unsigned_wrap, false)] {
             if promised && !self.exact::<Z>(a, b, signed)?.fits(self.width, signed) {
                 return Err(Fault::Poison);
@@ -194,7 +194,7 @@ impl Arithmetic {
             Binary::Sub => x - y,
             Binary::Mul => x * y,
             Binary::MulHigh => (x * y) >> width,
-            Binary::Div if self.promises.exact && !x.is_multiple_of(&y) => Err(Fault::Poison)?,
+            Binary::Div if self.flags.exact && !x.is_multiple_of(&y) => Err(Fault::Poison)?,
             Binary::Div => x / y,
             Binary::CeilDiv => Integer::div_ceil(&x, &y),
             Binary::FloorDiv => Integer::div_floor(&x, &y),
@@ -203,7 +203,7 @@ impl Arithmetic {
             Binary::ShiftLeft => x << amount()?,
             Binary::ShiftRight => {
                 let shifted = x.clone() >> amount()?;
-                if self.promises.exact && shifted.clone() << amount()? != x {
+                if self.flags.exact && shifted.clone() << amount()? != x {
                     return Err(Fault::Poison);
                 }
                 shifted
@@ -287,8 +287,8 @@ mod tests {
     use super::*;
 
     fn signed(op: Binary, width: u32, a: i128, b: i128) -> Result<u64, Fault> {
-        let promises = Promises { no_signed_wrap: op == Binary::Add, ..Promises::default() };
-        Arithmetic { op, signed: true, width, promises }.apply(wrap(a, width), wrap(b, width))
+        let flags = OverflowFlags { no_signed_wrap: op == Binary::Add, ..OverflowFlags::default() };
+        Arithmetic { op, signed: true, width, flags }.apply(wrap(a, width), wrap(b, width))
     }
 
     #[test]

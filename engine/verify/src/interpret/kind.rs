@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use rewarp_ir::{DYNAMIC, Type, TypeKind};
+use rewarp_ir::{DYNAMIC, Signedness, Type, TypeKind};
 
 use super::float::Format;
 use super::machine::{MAX_LANES, Run, Stop};
@@ -12,7 +12,7 @@ use super::value::{Element, Lane, Shape, Value};
 pub(crate) enum Class {
     Scalar,
     Tensor,
-    /// A view of on-chip memory.
+    /// A view of on-chip memory, or a memref.
     Shared,
     /// A tensor descriptor or block pointer; the shape and element are its window's.
     Descriptor,
@@ -24,6 +24,8 @@ pub(crate) struct Kind {
     pub class: Class,
     pub element: Element,
     pub dims: &'static [i64],
+    /// Its element type says so, as that of a descriptor may.
+    pub is_unsigned: bool,
     pointee: Option<Element>,
     ty: Type,
 }
@@ -58,6 +60,7 @@ impl Kind {
         let unknown = || Stop::unsupported(format!("values of type {ty} are not modelled"));
         let (class, shaped) = match ty.kind() {
             TypeKind::Tensor { .. } => (Class::Tensor, ty),
+            TypeKind::MemRef { .. } => (Class::Shared, ty),
             TypeKind::Vector { scalable, .. } if scalable.is_empty() => (Class::Tensor, ty),
             TypeKind::Dialect { name, .. } => match (name.as_str(), ty.pointee()) {
                 ("tt.ptr" | "tt.tensordesc", Some(block)) if block.is_tensor() => {
@@ -78,7 +81,11 @@ impl Kind {
         }
         let element = element_of(shaped.element()).ok_or_else(unknown)?;
         let pointee = shaped.element().pointee().and_then(element_of);
-        Ok(Self { class, element, dims, pointee, ty })
+        let is_unsigned = matches!(
+            shaped.element().kind(),
+            TypeKind::Integer { signedness: Signedness::Unsigned, .. }
+        );
+        Ok(Self { class, element, dims, is_unsigned, pointee, ty })
     }
 
     pub fn is_tensor(&self) -> bool {

@@ -8,14 +8,19 @@ use rustc_hash::FxHashMap;
 
 use super::fill::{Fill, mix};
 use super::memory::Memory;
-use super::program::{Block, Exit, Function, Operand, Program, Region, Step};
+use super::program::{Block, Exit, Freedom, Function, Instruction, Operand, Program, Region};
+use super::threads::Threads;
 use super::value::{Lane, Marks, Value, Values, common_shape};
 
 /// The work of running one op, in units of about one lane.
-pub(crate) const STEP_COST: u64 = 16;
+pub(crate) const OP_COST: u64 = 16;
 const MAX_CALL_DEPTH: usize = 32;
 /// No tensor has more lanes than this.
 pub(crate) const MAX_LANES: usize = 1 << 24;
+/// The most lanes that a run may hold at once, in tensors and in memory. Each takes about 9 bytes.
+pub(crate) const MEMORY_BUDGET: usize = 1 << 26;
+/// What an element's history of accesses takes, in lanes.
+const HISTORY_LANES: usize = 12;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Reason {
@@ -23,6 +28,7 @@ pub(crate) enum Reason {
     /// A failed assertion: defined behaviour, and the end of the run.
     Trap,
     OutOfFuel,
+    OutOfMemory,
     Unsupported,
 }
 
@@ -49,6 +55,11 @@ impl Stop {
         Self::new(Reason::Unsupported, detail)
     }
 
+    pub fn too_large() -> Self {
+        let megabytes = (MEMORY_BUDGET * size_of::<u64>()) >> 20;
+        Self::new(Reason::OutOfMemory, format!("the run needs more than {megabytes} MiB"))
+    }
+
     fn too_long() -> Self {
         Self::new(Reason::OutOfFuel, "the run is too long")
     }
@@ -72,6 +83,36 @@ pub(crate) struct Inputs {
     pub seed: u64,
 }
 
+impl Inputs {
+    /// Triton may hand a reduction's combiner its operands in either order.
+    pub fn swaps_combiner_operands(&self) -> bool {
+        self.seed & 1 == 1
+    }
+
+    pub fn lanes(&self) -> usize {
+        self.arguments.iter().map(Value::len).sum::<usize>() + self.shared.len()
+    }
+}
+
+/// How both programs of a pair are run.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Mode {
+    /// Carry sums whose order is free, and all that follows from them, in `f64`.
+    pub widens_sums: bool,
+    /// An op of unknown meaning computes the same whatever its attributes are.
+    pub ignores_attributes: bool,
+    pub watches_shared_memory: bool,
+    pub watches_global_memory: bool,
+    /// The ops that have one of these make use of it. The others give the plainest result.
+    pub exploited: Vec<Freedom>,
+}
+
+impl Mode {
+    pub fn exploits(&self, freedom: Freedom) -> bool {
+        self.exploited.contains(&freedom)
+    }
+}
+
 /// A side effect whose number and order matter.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Event {
@@ -92,9 +133,16 @@ pub(crate) struct Trace {
     pub sums: u64,
     /// Marks of the values that decided a branch or an address; they weaken every result.
     pub control: Marks,
-    /// Barriers and waits that had an access to order.
-    pub synchronizations: u64,
+    /// A hash of what the ops of unknown meaning were applied to.
+    pub applications: u64,
+    /// A hash for each barrier or wait whose effect is not modelled.
+    pub unmodelled: Vec<u64>,
+    /// Whether memory was touched since the last of those.
     pub accessed: bool,
+    /// Whether a value has steered the run.
+    pub has_branched: bool,
+    /// If it was given up early: about how much more work it needed.
+    pub foreseen_work: u64,
 }
 
 pub(crate) struct Machine<'a> {
@@ -103,8 +151,10 @@ pub(crate) struct Machine<'a> {
     frame: Vec<Value>,
     depth: usize,
     pub fuel: u64,
-    /// Carry sums whose order is free, and all that follows from them, in `f64`.
-    widen_sums: bool,
+    pub mode: &'a Mode,
+    /// The lanes of the values in all frames.
+    held: usize,
+    pub threads: Threads,
     pub memory: Memory<'a>,
     /// On-chip memory. A descriptor of it is a tensor of indices into this.
     pub shared: Vec<Lane>,
@@ -120,14 +170,16 @@ pub(crate) struct Machine<'a> {
 }
 
 impl<'a> Machine<'a> {
-    pub fn new(program: &'a Program, inputs: &'a Inputs, fuel: u64, widen_sums: bool) -> Self {
+    pub fn new(program: &'a Program, inputs: &'a Inputs, fuel: u64, mode: &'a Mode) -> Self {
         Self {
             program,
             inputs,
             frame: Vec::new(),
             depth: 0,
             fuel,
-            widen_sums,
+            mode,
+            held: 0,
+            threads: Threads::new(mode.watches_shared_memory, mode.watches_global_memory),
             memory: Memory::new(&inputs.regions, inputs.seed),
             shared: inputs.shared.clone(),
             indices: Values::new(),
@@ -151,7 +203,8 @@ impl<'a> Machine<'a> {
         self.depth += 1;
         let results = self.run(body, arguments);
         self.depth -= 1;
-        self.frame = caller;
+        let callee = std::mem::replace(&mut self.frame, caller);
+        self.held -= callee.iter().map(tensor_lanes).sum::<usize>();
         results
     }
 
@@ -163,17 +216,19 @@ impl<'a> Machine<'a> {
     fn run_blocks(&mut self, region: &Region, mut arguments: Values) -> Run<Values> {
         let mut next = 0;
         loop {
-            let block @ Block { parameters, steps, exit, exit_operands, .. } = &region.blocks[next];
+            let block @ Block { parameters, instructions, exit, exit_operands, .. } =
+                &region.blocks[next];
             self.visit(block);
-            self.spend(STEP_COST)?;
+            self.spend(OP_COST)?;
             if parameters.len() != arguments.len() {
                 return Err(Stop::unsupported("a block is given the wrong number of values"));
             }
             for (&slot, value) in parameters.iter().zip(arguments) {
-                self.frame[slot as usize] = value;
+                self.set(slot, value);
             }
-            for step in steps {
-                self.step(step).map_err(|stop| Stop { at: stop.at.or(Some(step.op)), ..stop })?;
+            for instruction in instructions {
+                self.instruction(instruction)
+                    .map_err(|stop| Stop { at: stop.at.or(Some(instruction.op)), ..stop })?;
             }
             let operands = self.fetch(exit_operands);
             let Exit::Branch { cases, targets } = exit else { return Ok(operands) };
@@ -196,26 +251,52 @@ impl<'a> Machine<'a> {
     fn fetch(&mut self, operands: &[Operand]) -> Values {
         let fetch = |operand: &Operand| {
             let slot = &mut self.frame[operand.slot as usize];
-            if operand.last_use { std::mem::take(slot) } else { slot.clone() }
+            if !operand.last_use {
+                return slot.clone();
+            }
+            self.held -= tensor_lanes(slot);
+            std::mem::take(slot)
         };
         operands.iter().map(fetch).collect()
     }
 
-    fn step(&mut self, step: &Step) -> Run<()> {
-        self.spend(STEP_COST + step.cost)?;
-        let operands = self.fetch(&step.operands);
-        let results = (step.action)(self, operands)?;
-        if results.len() != step.results.len() {
+    fn instruction(&mut self, instruction: &Instruction) -> Run<()> {
+        self.spend(OP_COST + instruction.cost)?;
+        let operands = self.fetch(&instruction.operands);
+        if let Some(issuer) = &instruction.issuer {
+            self.threads.enter(issuer);
+        }
+        if self.threads.has_deferred_results() && !instruction.passes_values_on {
+            self.threads.read_registers(instruction.op, &operands);
+        }
+        let results = (instruction.action)(self, operands)?;
+        if results.len() != instruction.results.len() {
             return Err(Stop::unsupported("it has the wrong number of results"));
         }
-        for ((slot, kind), value) in step.results.iter().zip(results) {
+        for ((slot, kind), value) in instruction.results.iter().zip(results) {
             if !kind.admits(&value) {
                 let shape = value.shape();
                 return Err(Stop::undefined(format!("a result of shape {shape:?} is not {kind}")));
             }
-            self.frame[*slot as usize] = value;
+            self.set(*slot, value);
         }
-        Ok(())
+        match instruction.cost > 0 || instruction.issuer.is_some() {
+            true => self.reserve(0),
+            false => Ok(()),
+        }
+    }
+
+    #[inline]
+    fn set(&mut self, slot: u32, value: Value) {
+        self.held += tensor_lanes(&value);
+        self.held -= tensor_lanes(&std::mem::replace(&mut self.frame[slot as usize], value));
+    }
+
+    /// Gives up if so many more lanes would take the run past its budget of memory.
+    fn reserve(&self, lanes: usize) -> Run<()> {
+        let memory =
+            self.memory.size() + 2 * self.shared.len() + HISTORY_LANES * self.threads.size();
+        if self.held + memory + lanes <= MEMORY_BUDGET { Ok(()) } else { Err(Stop::too_large()) }
     }
 
     /// Runs a region of scalars once for each lane of `shape`: all at once, if its ops allow.
@@ -231,7 +312,7 @@ impl<'a> Machine<'a> {
             return Ok(results.iter().map(|_| Value::default().spread(shape)).collect());
         }
         if region.is_lanewise {
-            self.spend((count * region.blocks[0].steps.len()) as u64)?;
+            self.spend((count * region.blocks[0].instructions.len()) as u64)?;
             let results = self.run(region, arguments)?;
             return Ok(results.into_iter().map(|result| result.spread(shape)).collect());
         }
@@ -257,6 +338,7 @@ impl<'a> Machine<'a> {
             return Ok(());
         }
         self.visit(&body.blocks[0]);
+        self.trace.foreseen_work = work.try_into().unwrap_or(u64::MAX);
         Err(Stop::too_long())
     }
 
@@ -266,6 +348,7 @@ impl<'a> Machine<'a> {
         bound.filter(|&count| count <= MAX_LANES).ok_or_else(Stop::too_long)?;
         let count = shape.iter().product();
         self.spend(count as u64)?;
+        self.reserve(count)?;
         Ok(count)
     }
 
@@ -278,6 +361,7 @@ impl<'a> Machine<'a> {
     pub fn decide_lane(&mut self, lane: Lane) -> Run<u64> {
         let invalid = lane.marks.has(Marks::INVALID);
         require(!invalid, "a condition, bound or address is poison or undefined")?;
+        self.trace.has_branched = true;
         self.trace.control |= lane.marks.without(Marks::SIGNLESS);
         Ok(lane.bits)
     }
@@ -288,7 +372,7 @@ impl<'a> Machine<'a> {
 
     /// The marks for the operands of a sum or product whose order is free.
     pub fn free_order(&self) -> Marks {
-        Marks::REORDERED.when(self.widen_sums)
+        Marks::REORDERED.when(self.mode.widens_sums)
     }
 
     pub fn record_sum(&mut self, result: &Value) {
@@ -296,9 +380,21 @@ impl<'a> Machine<'a> {
         self.trace.sums = self.trace.sums.wrapping_add(hash);
     }
 
-    pub fn synchronize(&mut self) {
-        self.trace.synchronizations += u64::from(std::mem::take(&mut self.trace.accessed));
+    pub fn record_application(&mut self, arguments: &Value) {
+        let hash = arguments.bits().iter().fold(0, |hash, &bits| mix(hash, bits));
+        self.trace.applications = self.trace.applications.wrapping_add(hash);
     }
+
+    /// Notes a barrier or wait whose effect is not modelled, if it had an access to order.
+    pub fn synchronize_unmodelled(&mut self, identity: u64) {
+        let accessed = std::mem::take(&mut self.trace.accessed);
+        self.trace.unmodelled.extend(accessed.then_some(identity));
+    }
+}
+
+#[inline]
+fn tensor_lanes(value: &Value) -> usize {
+    if let Value::Tensor(tensor) = value { tensor.bits.len() } else { 0 }
 }
 
 /// Undefined behaviour unless all tensors among `operands` have one shape.

@@ -177,6 +177,11 @@ impl<'a> Memory<'a> {
         self.lines.keys().chain(self.read.keys()).map(|key| key * LINE)
     }
 
+    /// The memory that it takes, in lanes of a tensor.
+    pub fn size(&self) -> usize {
+        (self.lines.len() * size_of::<Line>() + self.read.len() * 32) / size_of::<u64>()
+    }
+
     fn written_in(&self, key: u64) -> u64 {
         self.lines.get(&key).map_or(0, |line| line.written)
     }

@@ -12,6 +12,7 @@ pub(crate) mod machine;
 pub(crate) mod memory;
 pub(crate) mod program;
 mod site;
+pub(crate) mod threads;
 pub(crate) mod value;
 pub(crate) mod view;
 

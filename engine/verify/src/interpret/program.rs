@@ -1,6 +1,7 @@
-//! Compiles a function, and those it calls, into steps that need no further look at the IR.
+//! Compiles a function, and those it calls, into instructions that need no further look at the IR.
 
 use std::ops::Range;
+use std::rc::Rc;
 
 use indexmap::IndexSet;
 use rewarp_ir::{self as ir, Module, Op, with_stack};
@@ -10,8 +11,9 @@ use smallvec::SmallVec;
 
 use super::dialects;
 use super::kind::Kind;
-use super::machine::{Machine, Run, STEP_COST, Stop};
+use super::machine::{Machine, OP_COST, Run, Stop};
 use super::site::Site;
+use super::threads::Issuer;
 use super::value::{Element, Values};
 
 /// Runs one op: from its operands to its results.
@@ -23,12 +25,26 @@ pub(crate) struct Operand {
     pub last_use: bool,
 }
 
-pub(crate) struct Step {
+pub(crate) struct Instruction {
     pub op: Op,
     pub action: Action,
     pub operands: SmallVec<[Operand; 3]>,
     pub results: SmallVec<[(u32, Kind); 1]>,
     pub cost: u64,
+    /// If it may touch memory.
+    pub issuer: Option<Rc<Issuer>>,
+    /// It may take the result of a product that is still running.
+    pub passes_values_on: bool,
+}
+
+/// A way in which an op's definition leaves its result open.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Freedom {
+    ElementOrder,
+    /// The last place of a quotient or a root.
+    Rounding,
+    /// The low bits of a dot's factors, under this `inputPrecision`.
+    SplitFactors(i64),
 }
 
 #[derive(Default)]
@@ -46,7 +62,7 @@ pub(crate) struct Block {
     /// Its place in [`Program::blocks`], unless it is empty.
     pub number: Option<usize>,
     pub parameters: Vec<u32>,
-    pub steps: Vec<Step>,
+    pub instructions: Vec<Instruction>,
     pub exit: Exit,
     pub exit_operands: SmallVec<[Operand; 3]>,
 }
@@ -61,7 +77,10 @@ pub(crate) struct Region {
 impl Region {
     /// A lower bound on the work of one run.
     pub fn least_cost(&self) -> u64 {
-        self.blocks[0].steps.iter().fold(STEP_COST, |cost, step| cost + STEP_COST + step.cost)
+        self.blocks[0]
+            .instructions
+            .iter()
+            .fold(OP_COST, |cost, instruction| cost + OP_COST + instruction.cost)
     }
 }
 
@@ -91,6 +110,13 @@ pub(crate) struct Program {
     pub fast_math_epsilon: f64,
     /// Likewise of the accumulators of dots that have fewer than 32 bits.
     pub narrow_sum_epsilon: f64,
+    /// An entry for each op whose result is left open.
+    pub underspecified: Vec<Freedom>,
+    /// How many of Triton's ops ask for correct rounding.
+    pub precise_ops: usize,
+    /// It has barriers, waits or asynchronous ops.
+    pub synchronizes: bool,
+    pub orders_global_memory: bool,
     pub reads_launch: bool,
     pub casts_to_pointer: bool,
 }
@@ -172,14 +198,14 @@ impl Compiler<'_> {
             next = module.prev_op(last);
         }
         while let Some(op) = next {
-            compiled.steps.push(self.step(op, is_lanewise));
+            compiled.instructions.push(self.instruction(op, is_lanewise));
             next = module.prev_op(op);
         }
-        compiled.steps.reverse();
+        compiled.instructions.reverse();
         compiled
     }
 
-    fn step(&mut self, op: Op, is_lanewise: &mut bool) -> Step {
+    fn instruction(&mut self, op: Op, is_lanewise: &mut bool) -> Instruction {
         let module = self.module;
         let result = |&value: &ir::Value| Ok((self.slot(value), Kind::of(module.ty(value))?));
         let compiled =
@@ -199,6 +225,29 @@ impl Compiler<'_> {
             self.program.unsupported.push(Stop { at: Some(op), ..stop.clone() });
             (Box::new(move |_, _| Err(stop.clone())), 0, SmallVec::new())
         });
-        Step { op, action, operands: self.operands(op), results, cost }
+        let has_regions = !module.regions(op).is_empty();
+        let issuer = (!has_regions && !module.is_pure(op)).then(|| Rc::new(self.issuer(op)));
+        let name = module.name(op);
+        let passes_values_on = name.dialect() == "scf" || name.starts_with("ttng.warp_group_dot");
+        Instruction {
+            op,
+            action,
+            operands: self.operands(op),
+            results,
+            cost,
+            issuer,
+            passes_values_on,
+        }
+    }
+
+    fn issuer(&self, op: Op) -> Issuer {
+        let values = self.module.operands(op).iter().chain(self.module.results(op));
+        let tensor = values.map(|&value| self.module.ty(value)).find(|ty| ty.is_tensor());
+        // A product reads all of its factors in every warp, whatever its result's layout.
+        let tensor =
+            tensor.filter(|_| !self.module.spec(op).is_some_and(|spec| spec.has_trait("Dot")));
+        let layout =
+            tensor.filter(|ty| ty.encoding().is_some()).and_then(|ty| self.layouts.of(ty).ok());
+        Issuer::new(op, tensor.is_some(), layout)
     }
 }

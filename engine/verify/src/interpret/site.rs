@@ -206,6 +206,17 @@ impl<'c, 'm> Site<'c, 'm> {
         self.compiler.program.stores.len() - 1
     }
 
+    /// Is the op in a Triton function?
+    pub fn is_in_kernel(&self) -> bool {
+        self.module.ancestors(self.op).any(|op| self.module.name(op) == "tt.func")
+    }
+
+    /// Does the kernel run as several blocks that can reach each other's shared memory?
+    pub fn is_in_cluster(&self) -> bool {
+        let blocks = |op| self.module.attr(op, "ttg.num-ctas")?.as_int();
+        self.module.ancestors(self.op).find_map(blocks).is_some_and(|blocks| blocks > 1)
+    }
+
     pub fn is_pure(&self) -> bool {
         self.module.is_pure(self.op)
     }
@@ -218,9 +229,14 @@ impl<'c, 'm> Site<'c, 'm> {
         self.module.has_trait(self.op, Trait::Commutative)
     }
 
-    /// Counts the op as uninterpreted, and gives a hash of its name and attributes.
+    /// Counts the op as uninterpreted, and gives its identity.
     pub fn uninterpreted(&mut self) -> u64 {
         self.compiler.program.uninterpreted.push(self.op);
+        self.identity()
+    }
+
+    /// A hash of the op's name and attributes.
+    pub fn identity(&self) -> u64 {
         let text = format!("{}{}", self.name(), self.module.attr_dictionary(self.op));
         text.bytes().fold(0, |hash, byte| mix(hash, byte.into()))
     }

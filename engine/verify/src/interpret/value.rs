@@ -261,7 +261,9 @@ impl Value {
     pub fn marks(&self) -> Marks {
         match self {
             Self::Scalar(lane) => lane.marks,
-            Self::Tensor(tensor) => tensor.marks.iter().fold(Marks::NONE, |all, &one| all | one),
+            Self::Tensor(tensor) => {
+                tensor.marks.iter().fold(Marks::NONE, |all, &marks| all | marks)
+            }
         }
     }
 

@@ -5,7 +5,7 @@ use rewarp_ir::{Attr, Op, OpState, Symbol, Type, Value};
 
 use super::Builder;
 use crate::generate::catalog;
-use crate::generate::palette::Family;
+use crate::generate::palette::{Family, is_memref};
 use crate::generate::sketch::{Role, Side, Sketch, Source, ensure};
 
 /// How many ops are tried where one is needed.
@@ -22,13 +22,22 @@ enum Origin {
 }
 
 fn is_memory(ty: Type) -> bool {
-    ty.element().pointee().is_some() || ty.dialect_name().is_some() && ty.shape().is_some()
+    ty.element().pointee().is_some()
+        || ty.dialect_name().is_some() && ty.shape().is_some()
+        || is_memref(ty)
 }
 
 impl Builder<'_> {
     /// A value of this type.
     pub(super) fn supply(&mut self, ty: Type, role: &Role) -> Option<Value> {
         self.palette.tape.section();
+        if self.is_bounded
+            && *role == Role::Any
+            && !self.palette.tape.one_in(6)
+            && let Some(value) = self.bounded(ty)
+        {
+            return Some(value);
+        }
         let (visible, module) = (self.visible(), &self.module);
         let alike = visible
             .into_iter()
@@ -163,7 +172,7 @@ impl Builder<'_> {
             false => catalog::any_op(
                 palette.tape,
                 palette.world.registry,
-                palette.words,
+                palette.vocabulary,
                 palette.family,
             )?,
         };
@@ -171,7 +180,7 @@ impl Builder<'_> {
         (name.dialect() != "scf" || depth < 5).then_some(name)
     }
 
-    fn sketch_of(&self, name: Symbol) -> Sketch {
+    pub(super) fn sketch_of(&self, name: Symbol) -> Sketch {
         let mut sketch = Sketch::default();
         sketch.add_node(name, self.palette.world.registry);
         sketch
@@ -246,6 +255,7 @@ impl Builder<'_> {
                 let (name, group) = match self.module.ty(memory).dialect_name().map(Symbol::as_str)
                 {
                     Some("ttg.memdesc") => ("ttg.local_store", 1),
+                    _ if is_memref(self.module.ty(memory)) => ("memref.store", 1),
                     Some("tt.tensordesc") => ("tt.descriptor_store", 0),
                     _ => (
                         self.palette.tape.pick(&[
@@ -268,7 +278,7 @@ impl Builder<'_> {
 
     /// Adds a loop or a branch, and goes on inside it.
     pub fn descend(&mut self) -> Option<()> {
-        let name = catalog::control_op(self.palette.tape, self.palette.words);
+        let name = catalog::control_op(self.palette.tape, self.palette.vocabulary);
         let budget = std::mem::take(&mut self.budget);
         let op = self.realize(self.sketch_of(name));
         self.budget = budget;

@@ -1,5 +1,6 @@
 //! Adds ops to one function, and in the end makes sure that what they compute is observed.
 
+mod bounded;
 mod emit;
 mod grow;
 mod mutate;
@@ -32,6 +33,9 @@ pub(super) struct Builder<'a> {
     pub reuse: usize,
     /// Whether a loop's bound may be any number. That finds more, but runs are slow.
     pub is_unbounded: bool,
+    /// Whether integers mostly have a range that can be worked out, and how many more ops may compute them.
+    pub is_bounded: bool,
+    pub bounded_ops: usize,
 }
 
 impl<'a> Builder<'a> {
@@ -80,6 +84,8 @@ impl<'a> Builder<'a> {
             is_plain: true,
             reuse: 1,
             is_unbounded: false,
+            is_bounded: false,
+            bounded_ops: 0,
         })
     }
 

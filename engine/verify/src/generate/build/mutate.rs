@@ -17,7 +17,7 @@ impl Builder<'_> {
         let mentioned: Vec<_> = ops
             .iter()
             .copied()
-            .filter(|&op| self.palette.words.ops.contains(&self.module.name(op)))
+            .filter(|&op| self.palette.vocabulary.ops.contains(&self.module.name(op)))
             .collect();
         self.anchor = self
             .palette
@@ -31,6 +31,7 @@ impl Builder<'_> {
     /// Changes the op at the anchor, or something about it.
     pub fn mutate(&mut self) -> Option<()> {
         type Mutation = fn(&mut Builder, Op) -> Option<()>;
+        let bounds = 24 / self.palette.vocabulary.rarity_of_bounded_integers();
         let mutation = self.palette.tape.weighted::<Mutation>(&[
             (4, |builder, op| builder.redraw_attr(op)),
             (3, |builder, op| builder.rewire(op)),
@@ -43,6 +44,9 @@ impl Builder<'_> {
             (2, |builder, op| builder.rename(op)),
             (2, |builder, op| builder.observe(*builder.module.results(op).first()?)),
             (2, |builder, op| builder.duplicate(op)),
+            (bounds, |builder, op| builder.bound_operand(op)),
+            (1, |builder, _| builder.redraw_loop_bounds()),
+            (1, |builder, op| builder.remove(op)),
             (1, |builder, op| builder.swap_operands(op)),
             (1, |builder, op| builder.advance(op)),
             (1, |builder, _| builder.disturb()),
@@ -107,6 +111,8 @@ impl Builder<'_> {
                 | "reverse"
                 | "inputPrecision"
                 | "nofold"
+                | "unsignedCmp"
+                | "addrSpace"
         ))?;
         match self.palette.field(&field) {
             Some(value) => self.module.set_attr(op, field.name, value),
@@ -161,7 +167,7 @@ impl Builder<'_> {
             let mentioned = self
                 .palette
                 .tape
-                .choose(&self.palette.words.ops)
+                .choose(&self.palette.vocabulary.ops)
                 .filter(|_| self.palette.tape.one_in(2));
             let name = mentioned.unwrap_or(catalog::arithmetic_op(self.palette.tape));
             let spec = self.module.registry().op(&name).filter(|spec| {
@@ -183,6 +189,14 @@ impl Builder<'_> {
         self.module.insert_op(copy, InsertPoint::Before(op));
         let result = self.module.results(copy).first().copied();
         result.and_then(|result| self.splice(result)).or(Some(()))
+    }
+
+    /// Takes out an op that is only there for its effect.
+    fn remove(&mut self, op: Op) -> Option<()> {
+        ensure(self.module.results(op).iter().all(|&result| !self.module.has_uses(result)))?;
+        self.anchor = self.module.next_op(op)?;
+        self.module.erase_op(op);
+        Some(())
     }
 
     fn swap_operands(&mut self, op: Op) -> Option<()> {

@@ -8,16 +8,16 @@ use rewarp_dsl::code::{
 use rewarp_dsl::matcher::{Access, Select};
 use rewarp_ir::Symbol;
 
-use super::{Link, Reader, Thing};
-use crate::generate::sketch::{Role, Source, Wish};
+use super::{Link, Reader, Term};
+use crate::generate::sketch::{Role, Source, TypeConstraint};
 
 /// What a call costs, so that recursion ends soon.
 const CALL_FUEL: usize = 20;
 
-fn bind(binding: &Binding, thing: Thing, slots: &mut [Thing]) {
-    match (binding, thing) {
-        (Binding::Slot(slot), thing) => slots[*slot] = thing,
-        (Binding::Tuple(bindings, _), Thing::Tuple(parts)) => {
+fn bind(binding: &Binding, term: Term, slots: &mut [Term]) {
+    match (binding, term) {
+        (Binding::Slot(slot), term) => slots[*slot] = term,
+        (Binding::Tuple(bindings, _), Term::Tuple(parts)) => {
             bindings.iter().zip(parts).for_each(|(binding, part)| bind(binding, part, slots))
         }
         _ => {}
@@ -42,13 +42,13 @@ impl Reader<'_> {
     pub(super) fn evaluate(
         &mut self,
         expr: &Expr,
-        slots: &mut [Thing],
+        slots: &mut [Term],
         wanted: Option<bool>,
-    ) -> Thing {
+    ) -> Term {
         match expr.kind {
-            ExprKind::Const(constant) => Thing::Const(constant),
+            ExprKind::Const(constant) => Term::Const(constant),
             ExprKind::Slot(slot) => slots[slot].clone(),
-            _ if self.fuel == 0 => Thing::Unknown,
+            _ if self.fuel == 0 => Term::Unknown,
             _ => {
                 self.fuel -= 1;
                 self.compound(expr, slots, wanted).unwrap_or_default()
@@ -56,16 +56,11 @@ impl Reader<'_> {
         }
     }
 
-    fn evaluate_all(&mut self, parts: &[Expr], slots: &mut [Thing]) -> Vec<Thing> {
+    fn evaluate_all(&mut self, parts: &[Expr], slots: &mut [Term]) -> Vec<Term> {
         parts.iter().map(|part| self.evaluate(part, slots, None)).collect()
     }
 
-    fn compound(
-        &mut self,
-        expr: &Expr,
-        slots: &mut [Thing],
-        wanted: Option<bool>,
-    ) -> Option<Thing> {
+    fn compound(&mut self, expr: &Expr, slots: &mut [Term], wanted: Option<bool>) -> Option<Term> {
         Some(match &expr.kind {
             ExprKind::Not(inner) => {
                 self.evaluate(inner, slots, wanted.map(|wanted| !wanted)).negated()
@@ -74,8 +69,8 @@ impl Reader<'_> {
                 self.evaluate(inner, slots, wanted)
             }
             ExprKind::Negate(inner) => match self.evaluate(inner, slots, None) {
-                Thing::Const(Const::Int(value)) => Thing::Const(Const::Int(value.wrapping_neg())),
-                Thing::Const(Const::Float(value)) => Thing::Const(Const::Float(-value)),
+                Term::Const(Const::Int(value)) => Term::Const(Const::Int(value.wrapping_neg())),
+                Term::Const(Const::Float(value)) => Term::Const(Const::Float(-value)),
                 _ => return None,
             },
             ExprKind::Let(slot, value, body) => {
@@ -95,11 +90,11 @@ impl Reader<'_> {
                 self.classify(&subject, classes)?;
                 return None;
             }
-            ExprKind::List(parts) => Thing::Tuple(self.evaluate_all(parts, slots)),
+            ExprKind::List(parts) => Term::Tuple(self.evaluate_all(parts, slots)),
             ExprKind::Element(tuple, index) => self.evaluate(tuple, slots, None).at(*index)?,
             ExprKind::Index(list, index) => {
                 match (self.evaluate(list, slots, None), self.evaluate(index, slots, None)) {
-                    (list, Thing::Const(Const::Int(index @ 0..16))) => {
+                    (list, Term::Const(Const::Int(index @ 0..16))) => {
                         self.item(&list, index as usize)?
                     }
                     _ => return None,
@@ -113,7 +108,7 @@ impl Reader<'_> {
                 let attr = self.evaluate(attr, slots, None);
                 match (codec, wanted) {
                     (Codec::Flag | Codec::Bool, Some(true)) => {
-                        self.unify(&attr, &Thing::Const(Const::Bool(true))).map(|()| attr)?
+                        self.unify(&attr, &Term::Const(Const::Bool(true))).map(|()| attr)?
                     }
                     _ => attr,
                 }
@@ -126,7 +121,7 @@ impl Reader<'_> {
                 let (function, mut frame) =
                     (&self.program.functions[*function], self.evaluate_all(arguments, slots));
                 self.fuel = self.fuel.checked_sub(CALL_FUEL)?;
-                frame.resize(function.slots.max(frame.len()), Thing::Unknown);
+                frame.resize(function.slots.max(frame.len()), Term::Unknown);
                 self.run(&function.body, &mut frame, wanted)?
             }
             ExprKind::Comprehension(comprehension) => {
@@ -140,9 +135,9 @@ impl Reader<'_> {
         &mut self,
         op: BinaryOp,
         sides: [&Expr; 2],
-        slots: &mut [Thing],
+        slots: &mut [Term],
         wanted: Option<bool>,
-    ) -> Option<Thing> {
+    ) -> Option<Term> {
         match (op, wanted) {
             (BinaryOp::And, Some(true)) | (BinaryOp::Or, Some(false)) => {
                 sides.into_iter().for_each(|side| drop(self.evaluate(side, slots, wanted)))
@@ -158,10 +153,10 @@ impl Reader<'_> {
                     (BinaryOp::Equal, true, _) | (BinaryOp::NotEqual, false, _) => {
                         self.unify(&left, &right)?
                     }
-                    (BinaryOp::Equal | BinaryOp::NotEqual, _, Thing::Const(Const::None)) => {
+                    (BinaryOp::Equal | BinaryOp::NotEqual, _, Term::Const(Const::None)) => {
                         self.require(&left)
                     }
-                    (BinaryOp::In, true, &Thing::Attr(node, name)) => {
+                    (BinaryOp::In, true, &Term::Attr(node, name)) => {
                         self.add_flag(node, name, &left)?
                     }
                     (BinaryOp::In, true, _) => {
@@ -175,7 +170,7 @@ impl Reader<'_> {
     }
 
     /// Keeps a constant on the wanted side of the number that it is compared with.
-    fn bound(&mut self, op: BinaryOp, wanted: bool, sides: [&Thing; 2]) -> Option<()> {
+    fn bound(&mut self, op: BinaryOp, wanted: bool, sides: [&Term; 2]) -> Option<()> {
         let (is_less, is_strict) = match op {
             BinaryOp::Less => (true, true),
             BinaryOp::LessEqual => (true, false),
@@ -184,8 +179,8 @@ impl Reader<'_> {
             _ => return None,
         };
         let (node, limit, is_below) = match sides {
-            [&Thing::Number(node), &Thing::Const(Const::Int(n))] => (node, n, is_less == wanted),
-            [&Thing::Const(Const::Int(n)), &Thing::Number(node)] => (node, n, is_less != wanted),
+            [&Term::Number(node), &Term::Const(Const::Int(n))] => (node, n, is_less == wanted),
+            [&Term::Const(Const::Int(n)), &Term::Number(node)] => (node, n, is_less != wanted),
             _ => return None,
         };
         let (result, gap) = (*self.sketch.ports(node).last()?, i64::from(is_strict == wanted));
@@ -202,8 +197,8 @@ impl Reader<'_> {
         Some(())
     }
 
-    fn add_flag(&mut self, node: usize, name: Symbol, flag: &Thing) -> Option<()> {
-        let Thing::Const(Const::String(flag)) = *flag else { return None };
+    fn add_flag(&mut self, node: usize, name: Symbol, flag: &Term) -> Option<()> {
+        let Term::Const(Const::String(flag)) = *flag else { return None };
         let spec = self.sketch.nodes[node].spec?.attr(&name)?.kind.as_enum()?;
         let mut flags =
             self.sketch.attr(node, &name).and_then(|attr| spec.cases_of(attr)).unwrap_or_default();
@@ -220,9 +215,9 @@ impl Reader<'_> {
     fn run(
         &mut self,
         statements: &[Stmt],
-        slots: &mut [Thing],
+        slots: &mut [Term],
         wanted: Option<bool>,
-    ) -> Option<Thing> {
+    ) -> Option<Term> {
         for statement in statements {
             match statement {
                 Stmt::Let(binding, value) => {
@@ -252,16 +247,16 @@ impl Reader<'_> {
     fn comprehension(
         &mut self,
         comprehension: &Comprehension,
-        slots: &mut [Thing],
+        slots: &mut [Term],
         wanted: Option<bool>,
-    ) -> Option<Thing> {
+    ) -> Option<Term> {
         let Comprehension { fold, value, clauses } = comprehension;
         if let (Fold::All, Some(true), [Generator::For(binding, list)]) =
             (fold, wanted, &clauses[..])
         {
-            let Thing::Values(groups, from) = self.evaluate(list, slots, None) else { return None };
+            let Term::Values(groups, from) = self.evaluate(list, slots, None) else { return None };
             for var in self.sketch.items(&groups).into_iter().skip(from) {
-                bind(binding, Thing::Value(var), slots);
+                bind(binding, Term::Value(var), slots);
                 self.evaluate(value, slots, wanted);
             }
             return None;
@@ -282,62 +277,62 @@ impl Reader<'_> {
         Some(self.evaluate(value, slots, wanted))
     }
 
-    fn item(&mut self, list: &Thing, index: usize) -> Option<Thing> {
+    fn item(&mut self, list: &Term, index: usize) -> Option<Term> {
         match list {
-            Thing::Values(groups, from) => {
-                self.sketch.at(groups, from + index, self.tape).map(Thing::Value)
+            Term::Values(groups, from) => {
+                self.sketch.at(groups, from + index, self.tape).map(Term::Value)
             }
-            Thing::Types(groups, from) => {
-                self.sketch.at(groups, from + index, self.tape).map(Thing::Type)
+            Term::Types(groups, from) => {
+                self.sketch.at(groups, from + index, self.tape).map(Term::Type)
             }
-            Thing::Bodies(node) => {
-                (index < self.sketch.nodes[*node].bodies.len()).then_some(Thing::Body(*node, index))
+            Term::Bodies(node) => {
+                (index < self.sketch.nodes[*node].bodies.len()).then_some(Term::Body(*node, index))
             }
-            Thing::Body(..) => Some(list.clone()),
-            Thing::Ops(link) => Some(self.add_op(*link)),
+            Term::Body(..) => Some(list.clone()),
+            Term::Ops(link) => Some(self.add_op(*link)),
             _ => list.clone().at(index),
         }
     }
 
-    fn some_item(&mut self, list: &Thing) -> Option<Thing> {
+    fn some_item(&mut self, list: &Term) -> Option<Term> {
         let count = match list {
-            Thing::Values(groups, from) | Thing::Types(groups, from) => {
+            Term::Values(groups, from) | Term::Types(groups, from) => {
                 self.sketch.items(groups).len().saturating_sub(*from)
             }
-            Thing::Bodies(node) => self.sketch.nodes[*node].bodies.len(),
-            Thing::Tuple(parts) => parts.len(),
+            Term::Bodies(node) => self.sketch.nodes[*node].bodies.len(),
+            Term::Tuple(parts) => parts.len(),
             _ => 1,
         };
         let index = self.tape.below(count);
         self.item(list, index)
     }
 
-    fn builtin(&mut self, name: &str, arguments: &[Thing]) -> Option<Thing> {
+    fn builtin(&mut self, name: &str, arguments: &[Term]) -> Option<Term> {
         let subject = arguments.first()?;
         Some(match (name, subject) {
             ("type" | "types", _) => self.read(subject, Access::Type)?,
-            ("definer", Thing::Value(_)) => self.read(subject, Access::Definer)?,
-            ("owner", &Thing::Value(var)) => self.add_op(Link::Owns(var)),
+            ("definer", Term::Value(_)) => self.read(subject, Access::Definer)?,
+            ("owner", &Term::Value(var)) => self.add_op(Link::Owns(var)),
             ("operands", _) => self.read(subject, Access::Operand(Select::All))?,
             ("results", _) => self.read(subject, Access::Result(Select::All))?,
             ("arguments", _) => self.read(subject, Access::Argument(Select::All))?,
             ("terminator", _) => self.read(subject, Access::Terminator)?,
             ("body", _) => self.read(subject, Access::Body(0))?,
             ("first", _) => self.item(subject, 0)?,
-            ("element", &Thing::Type(var)) => Thing::Element(var),
-            ("rank", &Thing::Type(var)) => Thing::Rank(var),
-            ("encoding", &Thing::Type(var)) => Thing::Encoding(var),
+            ("element", &Term::Type(var)) => Term::Element(var),
+            ("rank", &Term::Type(var)) => Term::Rank(var),
+            ("encoding", &Term::Type(var)) => Term::Encoding(var),
             // A use stands for its op, which is all that is followed from it.
-            ("users" | "uses", &Thing::Value(var)) => Thing::Ops(Link::Uses(var)),
-            ("users" | "uses", Thing::Op(_)) => self
+            ("users" | "uses", &Term::Value(var)) => Term::Ops(Link::Uses(var)),
+            ("users" | "uses", Term::Op(_)) => self
                 .read(subject, Access::Result(Select::At(0)))
                 .and_then(|result| self.builtin(name, &[result]))?,
-            ("owner", Thing::Op(_)) | ("blocks", Thing::Body(..)) | ("splat", Thing::Attr(..)) => {
+            ("owner", Term::Op(_)) | ("blocks", Term::Body(..)) | ("splat", Term::Attr(..)) => {
                 subject.clone()
             }
-            ("owner", &Thing::Body(node, _)) => self.known_op(node),
-            ("ops", &Thing::Body(node, region)) => Thing::Ops(Link::Inside(node, region)),
-            ("constant" | "int" | "float", &Thing::Value(var)) => {
+            ("owner", &Term::Body(node, _)) => self.known_op(node),
+            ("ops", &Term::Body(node, region)) => Term::Ops(Link::Inside(node, region)),
+            ("constant" | "int" | "float", &Term::Value(var)) => {
                 if self.sketch.is_free(var) && !self.tape.one_in(16) {
                     self.classify(
                         subject,
@@ -347,33 +342,33 @@ impl Reader<'_> {
                 let Source::Result(node) = self.sketch.vars[var].source else { return None };
                 self.number(name, node)?
             }
-            ("int" | "float", &Thing::Attr(node, attr)) if attr == "value" => {
+            ("int" | "float", &Term::Attr(node, attr)) if attr == "value" => {
                 self.number(name, node)?
             }
-            ("int" | "float" | "bool" | "string" | "ints", Thing::Attr(..)) => subject.clone(),
-            (_, &Thing::Op(op)) => return self.neighbour(name, op, arguments.get(1)),
+            ("int" | "float" | "bool" | "string" | "ints", Term::Attr(..)) => subject.clone(),
+            (_, &Term::Op(op)) => return self.neighbour(name, op, arguments.get(1)),
             _ => return None,
         })
     }
 
     /// The value of a constant op, read as `kind`.
-    pub(super) fn number(&mut self, kind: &str, node: usize) -> Option<Thing> {
+    pub(super) fn number(&mut self, kind: &str, node: usize) -> Option<Term> {
         let classes: &[&str] = match kind {
-            "constant" => return Some(Thing::Attr(node, Symbol::new("value"))),
+            "constant" => return Some(Term::Attr(node, Symbol::new("value"))),
             "int" => &["integer", "index"],
             _ => &["float"],
         };
         let result = *self.sketch.ports(node).last()?;
         if !self.tape.one_in(16) {
-            self.sketch.wish(
+            self.sketch.constrain(
                 result,
-                Wish::ElementClass(classes.iter().copied().map(Symbol::new).collect()),
+                TypeConstraint::ElementClass(classes.iter().copied().map(Symbol::new).collect()),
             );
         }
-        Some(Thing::Number(node))
+        Some(Term::Number(node))
     }
 
-    fn neighbour(&mut self, name: &str, op: usize, second: Option<&Thing>) -> Option<Thing> {
+    fn neighbour(&mut self, name: &str, op: usize, second: Option<&Term>) -> Option<Term> {
         let node = self.ops[op].1?;
         let known = |reader: &mut Self, node: Option<usize>, link| match node {
             Some(node) => reader.known_op(node),
@@ -391,27 +386,27 @@ impl Reader<'_> {
                 self.sketch.nodes.iter().position(|other| other.previous == Some(node)),
                 Link::Follows(node),
             ),
-            ("ancestors", _) => Thing::Ops(Link::Around(node)),
-            ("regions" | "blocks", _) => Thing::Bodies(node),
+            ("ancestors", _) => Term::Ops(Link::Around(node)),
+            ("regions" | "blocks", _) => Term::Bodies(node),
             ("walk", _) if !self.sketch.nodes[node].bodies.is_empty() => {
-                Thing::Ops(Link::Inside(node, 0))
+                Term::Ops(Link::Inside(node, 0))
             }
-            ("attribute", Some(&Thing::Const(Const::String(name)))) => Thing::Attr(node, name),
+            ("attribute", Some(&Term::Const(Const::String(name)))) => Term::Attr(node, name),
             _ => return None,
         })
     }
 }
 
-impl Thing {
-    fn at(self, index: usize) -> Option<Thing> {
-        if let Thing::Tuple(parts) = self { parts.into_iter().nth(index) } else { None }
+impl Term {
+    fn at(self, index: usize) -> Option<Term> {
+        if let Term::Tuple(parts) = self { parts.into_iter().nth(index) } else { None }
     }
 
-    fn negated(self) -> Thing {
-        if let Thing::Const(Const::Bool(value)) = self {
-            Thing::Const(Const::Bool(!value))
+    fn negated(self) -> Term {
+        if let Term::Const(Const::Bool(value)) = self {
+            Term::Const(Const::Bool(!value))
         } else {
-            Thing::Unknown
+            Term::Unknown
         }
     }
 }

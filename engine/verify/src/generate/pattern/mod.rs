@@ -10,17 +10,17 @@ use rewarp_dsl::program::Pattern;
 use rewarp_ir::{Symbol, Trait};
 
 use super::catalog;
-use super::sketch::{ListId, NodeId, Side, Sketch, Source, Var, Wish, ensure};
+use super::sketch::{ListId, NodeId, Side, Sketch, Source, TypeConstraint, Var, ensure};
 use super::tape::Tape;
 use super::vocabulary::Vocabulary;
 
 /// What a slot of the pattern stands for.
 #[derive(Clone, Debug, Default)]
-enum Thing {
+enum Term {
     #[default]
     Unknown,
     Const(Const),
-    Tuple(Vec<Thing>),
+    Tuple(Vec<Term>),
     /// An index into [`Reader::ops`].
     Op(usize),
     Value(Var),
@@ -59,7 +59,7 @@ enum Link {
 
 struct Reader<'a> {
     program: &'a Program,
-    words: &'a Vocabulary,
+    vocabulary: &'a Vocabulary,
     tape: &'a mut Tape,
     sketch: Sketch,
     /// An op becomes a node once something needs its name.
@@ -72,13 +72,13 @@ struct Reader<'a> {
 pub(super) fn sketch(
     program: &Program,
     pattern: &Pattern,
-    words: &Vocabulary,
+    vocabulary: &Vocabulary,
     tape: &mut Tape,
 ) -> Option<Sketch> {
     let fuel = tape.pick(&[300, 300, 60, 300, 20, 0]);
     let mut reader =
-        Reader { program, words, tape, sketch: Sketch::default(), ops: Vec::new(), fuel };
-    let mut slots = vec![Thing::Unknown; pattern.slots];
+        Reader { program, vocabulary, tape, sketch: Sketch::default(), ops: Vec::new(), fuel };
+    let mut slots = vec![Term::Unknown; pattern.slots];
     slots[pattern.root] = reader.add_op(Link::None);
     for step in &pattern.steps {
         reader.step(&step.kind, &mut slots)?;
@@ -87,7 +87,7 @@ pub(super) fn sketch(
 }
 
 impl Reader<'_> {
-    fn step(&mut self, step: &StepKind, slots: &mut [Thing]) -> Option<()> {
+    fn step(&mut self, step: &StepKind, slots: &mut [Term]) -> Option<()> {
         match step {
             StepKind::Read { from, access, to } => {
                 let found = self.read(&slots[*from].clone(), *access)?;
@@ -104,7 +104,7 @@ impl Reader<'_> {
                 Some(())
             }
             StepKind::Test { slot, test } => {
-                if let (Thing::Unknown, Test::Is(classes)) = (&slots[*slot], test)
+                if let (Term::Unknown, Test::Is(classes)) = (&slots[*slot], test)
                     && classes.names.iter().any(|name| self.program.registry.op(name).is_some())
                 {
                     slots[*slot] = self.add_op(Link::None);
@@ -127,22 +127,22 @@ impl Reader<'_> {
         }
     }
 
-    fn sink(&mut self, sink: Sink, found: Thing, slots: &mut [Thing]) -> Option<()> {
+    fn sink(&mut self, sink: Sink, found: Term, slots: &mut [Term]) -> Option<()> {
         match (sink, slots[sink.slot()].clone()) {
-            (Sink::Bind(slot), _) | (Sink::Compare(slot), Thing::Unknown) => slots[slot] = found,
+            (Sink::Bind(slot), _) | (Sink::Compare(slot), Term::Unknown) => slots[slot] = found,
             (Sink::Compare(_), bound) => self.unify(&bound, &found)?,
         }
         Some(())
     }
 
-    fn add_op(&mut self, link: Link) -> Thing {
+    fn add_op(&mut self, link: Link) -> Term {
         self.ops.push((link, None));
-        Thing::Op(self.ops.len() - 1)
+        Term::Op(self.ops.len() - 1)
     }
 
-    fn known_op(&mut self, node: NodeId) -> Thing {
+    fn known_op(&mut self, node: NodeId) -> Term {
         self.ops.push((Link::None, Some(node)));
-        Thing::Op(self.ops.len() - 1)
+        Term::Op(self.ops.len() - 1)
     }
 
     /// The node of an op. If it has none yet, it gets a name from `classes`.
@@ -157,9 +157,9 @@ impl Reader<'_> {
         }
         let (registry, is_any) = (&self.program.registry, *classes == Classes::default());
         let name = match link {
-            Link::Around(_) if is_any => catalog::control_op(self.tape, self.words),
+            Link::Around(_) if is_any => catalog::control_op(self.tape, self.vocabulary),
             Link::Ends(node, _) if is_any => self.sketch.nodes[node].spec?.terminator?,
-            _ => catalog::op_of(self.tape, registry, self.words, classes)?,
+            _ => catalog::op_of(self.tape, registry, self.vocabulary, classes)?,
         };
         let node = self.sketch.add_node(name, registry);
         self.ops[op].1 = Some(node);
@@ -203,18 +203,18 @@ impl Reader<'_> {
         self.node(op, &Classes::default())
     }
 
-    fn first_value(&mut self, thing: &Thing) -> Option<Var> {
-        match thing {
-            Thing::Value(var) => Some(*var),
-            Thing::Values(groups, from) => self.sketch.at(groups, *from, self.tape),
+    fn first_value(&mut self, term: &Term) -> Option<Var> {
+        match term {
+            Term::Value(var) => Some(*var),
+            Term::Values(groups, from) => self.sketch.at(groups, *from, self.tape),
             _ => None,
         }
     }
 
     /// The groups that `access` selects from.
-    fn groups(&mut self, owner: &Thing, access: Access) -> Option<(Vec<ListId>, Select)> {
+    fn groups(&mut self, owner: &Term, access: Access) -> Option<(Vec<ListId>, Select)> {
         match (owner, access) {
-            (&Thing::Op(op), Access::Operand(select) | Access::Result(select)) => {
+            (&Term::Op(op), Access::Operand(select) | Access::Result(select)) => {
                 let node = self.any_node(op)?;
                 let side = if matches!(access, Access::Operand(_)) {
                     Side::Operands
@@ -232,81 +232,81 @@ impl Reader<'_> {
                 };
                 Some((self.sketch.groups(node, side), select))
             }
-            (&Thing::Body(node, region), Access::Argument(select)) => {
+            (&Term::Body(node, region), Access::Argument(select)) => {
                 Some((vec![self.sketch.body(node, region).arguments], select))
             }
             _ => None,
         }
     }
 
-    fn read(&mut self, owner: &Thing, access: Access) -> Option<Thing> {
+    fn read(&mut self, owner: &Term, access: Access) -> Option<Term> {
         Some(match (access, owner) {
-            (_, Thing::Unknown) => Thing::Unknown,
+            (_, Term::Unknown) => Term::Unknown,
             (Access::Operand(_) | Access::Result(_) | Access::Argument(_), _) => {
                 let (groups, select) = self.groups(owner, access)?;
                 match select {
-                    Select::All => Thing::Values(groups, 0),
-                    Select::Tail { index, single: false } => Thing::Values(groups, index),
+                    Select::All => Term::Values(groups, 0),
+                    Select::Tail { index, single: false } => Term::Values(groups, index),
                     Select::Group { index, single: false } => {
-                        Thing::Values(vec![*groups.get(index)?], 0)
+                        Term::Values(vec![*groups.get(index)?], 0)
                     }
                     Select::Group { index, single: true } => {
-                        Thing::Value(self.sketch.exactly(*groups.get(index)?, 1)?[0])
+                        Term::Value(self.sketch.exactly(*groups.get(index)?, 1)?[0])
                     }
-                    Select::At(index) => Thing::Value(self.sketch.at(&groups, index, self.tape)?),
+                    Select::At(index) => Term::Value(self.sketch.at(&groups, index, self.tape)?),
                     Select::Only => {
-                        Thing::Value(self.sketch.fill_exactly(&groups, 1, self.tape)?[0])
+                        Term::Value(self.sketch.fill_exactly(&groups, 1, self.tape)?[0])
                     }
-                    Select::Tail { index, single: true } => Thing::Value(
-                        self.sketch.fill_exactly(&groups, index + 1, self.tape)?[index],
-                    ),
+                    Select::Tail { index, single: true } => {
+                        Term::Value(self.sketch.fill_exactly(&groups, index + 1, self.tape)?[index])
+                    }
                 }
             }
             (Access::Definer, _) => {
                 let var = self.first_value(owner)?;
                 self.add_op(Link::Defines(var))
             }
-            (Access::Attr(name), &Thing::Op(op)) => Thing::Attr(self.any_node(op)?, name),
-            (Access::Type, &Thing::Value(var)) => Thing::Type(var),
-            (Access::Type, Thing::Values(groups, from)) => Thing::Types(groups.clone(), *from),
-            (Access::Type, &Thing::Attr(node, _))
+            (Access::Attr(name), &Term::Op(op)) => Term::Attr(self.any_node(op)?, name),
+            (Access::Type, &Term::Value(var)) => Term::Type(var),
+            (Access::Type, Term::Values(groups, from)) => Term::Types(groups.clone(), *from),
+            (Access::Type, &Term::Attr(node, _))
                 if self.sketch.nodes[node].has_trait(Trait::ConstantLike) =>
             {
-                Thing::Type(*self.sketch.ports(node).last()?)
+                Term::Type(*self.sketch.ports(node).last()?)
             }
-            (Access::Body(region), &Thing::Op(op)) => {
+            (Access::Body(region), &Term::Op(op)) => {
                 let node = self.any_node(op)?;
                 self.sketch.body(node, region);
-                Thing::Body(node, region)
+                Term::Body(node, region)
             }
-            (Access::Terminator, &Thing::Body(node, region)) => {
+            (Access::Terminator, &Term::Body(node, region)) => {
                 match self.sketch.body(node, region).terminator {
                     Some(terminator) => self.known_op(terminator),
                     None => self.add_op(Link::Ends(node, region)),
                 }
             }
-            _ => Thing::Unknown,
+            _ => Term::Unknown,
         })
     }
 
-    /// Makes sure that the thing is there.
-    fn require(&mut self, thing: &Thing) {
-        if let &Thing::Attr(node, name) = thing {
+    /// Makes sure that the term is there.
+    fn require(&mut self, term: &Term) {
+        if let &Term::Attr(node, name) = term {
             self.sketch.attr_place(node, name);
         }
     }
 
-    fn test(&mut self, thing: &Thing, test: &Test) -> Option<()> {
+    fn test(&mut self, term: &Term, test: &Test) -> Option<()> {
         match test {
-            Test::Is(classes) => self.classify(thing, classes),
-            Test::Equals(constant) => self.unify(thing, &Thing::Const(*constant)),
+            Test::Is(classes) => self.classify(term, classes),
+            Test::Equals(constant) => self.unify(term, &Term::Const(*constant)),
             Test::Present => {
-                self.require(thing);
+                self.require(term);
                 Some(())
             }
-            Test::Count { .. } if matches!(thing, Thing::Unknown) => Some(()),
+            Test::Count { .. } if matches!(term, Term::Unknown) => Some(()),
             &Test::Count { of, count, exact } => {
-                let (groups, _) = self.groups(thing, of)?;
+                let (groups, _) = self.groups(term, of)?;
                 if exact {
                     self.sketch.fill_exactly(&groups, count, self.tape).map(drop)
                 } else {
@@ -316,19 +316,17 @@ impl Reader<'_> {
         }
     }
 
-    fn classify(&mut self, thing: &Thing, classes: &Classes) -> Option<()> {
+    fn classify(&mut self, term: &Term, classes: &Classes) -> Option<()> {
         let names = || classes.names.clone();
-        match *thing {
-            Thing::Op(op) => drop(self.node(op, classes)?),
-            Thing::Value(_) => {
-                return self
-                    .read(thing, Access::Definer)
-                    .and_then(|op| self.classify(&op, classes));
+        match *term {
+            Term::Op(op) => drop(self.node(op, classes)?),
+            Term::Value(_) => {
+                return self.read(term, Access::Definer).and_then(|op| self.classify(&op, classes));
             }
-            Thing::Type(var) => self.sketch.wish(var, Wish::Class(names())),
-            Thing::Element(var) => self.sketch.wish(var, Wish::ElementClass(names())),
-            Thing::Encoding(var) => self.sketch.wish(var, Wish::Encoding(names())),
-            _ => self.require(thing),
+            Term::Type(var) => self.sketch.constrain(var, TypeConstraint::Class(names())),
+            Term::Element(var) => self.sketch.constrain(var, TypeConstraint::ElementClass(names())),
+            Term::Encoding(var) => self.sketch.constrain(var, TypeConstraint::Encoding(names())),
+            _ => self.require(term),
         }
         Some(())
     }

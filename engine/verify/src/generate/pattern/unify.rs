@@ -1,10 +1,10 @@
-//! What it takes for two things of a pattern to be equal.
+//! What it takes for two terms of a pattern to be equal.
 
 use rewarp_dsl::code::Const;
 use rewarp_ir::{Attr, FloatKind, Trait, Type};
 
-use super::{Reader, Thing};
-use crate::generate::sketch::{List, ListId, Role, Var, Wish, ensure};
+use super::{Reader, Term};
+use crate::generate::sketch::{List, ListId, Role, TypeConstraint, Var, ensure};
 
 fn attr_of(constant: Const) -> Option<Attr> {
     match constant {
@@ -19,8 +19,8 @@ fn attr_of(constant: Const) -> Option<Attr> {
 }
 
 impl Reader<'_> {
-    fn wish(&mut self, var: Var, wish: Wish) -> Option<()> {
-        self.sketch.wish(var, wish);
+    fn constrain(&mut self, var: Var, constraint: TypeConstraint) -> Option<()> {
+        self.sketch.constrain(var, constraint);
         Some(())
     }
 
@@ -49,52 +49,52 @@ impl Reader<'_> {
         Some([self.list(a, a_from, length)?, self.list(b, b_from, length)?])
     }
 
-    /// Makes two things equal, as far as that is plain how.
-    pub(super) fn unify(&mut self, a: &Thing, b: &Thing) -> Option<()> {
+    /// Makes two terms equal, as far as that is plain how.
+    pub(super) fn unify(&mut self, a: &Term, b: &Term) -> Option<()> {
         self.unify_in_order(a, b).or_else(|| self.unify_in_order(b, a)).unwrap_or(Some(()))
     }
 
-    /// `None` if there is nothing to do for these kinds of things in this order.
-    fn unify_in_order(&mut self, a: &Thing, b: &Thing) -> Option<Option<()>> {
+    /// `None` if there is nothing to do for these kinds of terms in this order.
+    fn unify_in_order(&mut self, a: &Term, b: &Term) -> Option<Option<()>> {
         Some(match (a, b) {
-            (&Thing::Element(var), &Thing::Const(Const::Type(ty))) => {
-                self.wish(var, Wish::Element(ty))
+            (&Term::Element(var), &Term::Const(Const::Type(ty))) => {
+                self.constrain(var, TypeConstraint::Element(ty))
             }
-            (&Thing::Rank(var), &Thing::Const(Const::Int(rank @ 0..8))) => {
-                self.wish(var, Wish::Rank(rank as usize))
+            (&Term::Rank(var), &Term::Const(Const::Int(rank @ 0..8))) => {
+                self.constrain(var, TypeConstraint::Rank(rank as usize))
             }
-            (&Thing::Value(a), &Thing::Value(b)) => self.sketch.same_value(a, b),
-            (&Thing::Type(a), &Thing::Type(b)) => self.sketch.same_type(a, b),
-            (&Thing::Type(var), &Thing::Const(Const::Type(ty))) => self.sketch.set_type(var, ty),
-            (&Thing::Encoding(var), &Thing::Const(Const::Attr(encoding))) => {
+            (&Term::Value(a), &Term::Value(b)) => self.sketch.same_value(a, b),
+            (&Term::Type(a), &Term::Type(b)) => self.sketch.same_type(a, b),
+            (&Term::Type(var), &Term::Const(Const::Type(ty))) => self.sketch.set_type(var, ty),
+            (&Term::Encoding(var), &Term::Const(Const::Attr(encoding))) => {
                 self.sketch.set_encoding(var, encoding)
             }
-            (Thing::Values(a, i), Thing::Values(b, j)) => {
+            (Term::Values(a, i), Term::Values(b, j)) => {
                 self.lists((a, *i), (b, *j)).and_then(|[a, b]| self.sketch.same_list(a, b))
             }
-            (Thing::Types(a, i), Thing::Types(b, j)) => {
+            (Term::Types(a, i), Term::Types(b, j)) => {
                 self.lists((a, *i), (b, *j)).and_then(|lists| self.sketch.same_types(&lists, 1))
             }
-            (Thing::Values(groups, from), Thing::Tuple(parts)) => {
+            (Term::Values(groups, from), Term::Tuple(parts)) => {
                 let items = self.sketch.fill_exactly(groups, from + parts.len(), self.tape)?;
                 items[*from..]
                     .iter()
                     .zip(parts)
-                    .try_for_each(|(&item, part)| self.unify(&Thing::Value(item), part))
+                    .try_for_each(|(&item, part)| self.unify(&Term::Value(item), part))
             }
             // A plain number suits a constant of any type.
-            (&Thing::Attr(node, name), Thing::Const(Const::Int(_) | Const::Float(_)))
+            (&Term::Attr(node, name), Term::Const(Const::Int(_) | Const::Float(_)))
                 if name == "value" && self.sketch.nodes[node].has_trait(Trait::ConstantLike) =>
             {
-                let kind = if matches!(b, Thing::Const(Const::Int(_))) { "int" } else { "float" };
+                let kind = if matches!(b, Term::Const(Const::Int(_))) { "int" } else { "float" };
                 self.number(kind, node).and_then(|number| self.unify(&number, b))
             }
-            (&Thing::Attr(node, name), &Thing::Const(constant)) => {
+            (&Term::Attr(node, name), &Term::Const(constant)) => {
                 self.sketch.set_attr(node, &name, attr_of(constant)?)
             }
-            (&Thing::Attr(node, name), Thing::Tuple(parts)) => {
-                let part = |part: &Thing| {
-                    if let Thing::Const(constant) = part { attr_of(*constant) } else { None }
+            (&Term::Attr(node, name), Term::Tuple(parts)) => {
+                let part = |part: &Term| {
+                    if let Term::Const(constant) = part { attr_of(*constant) } else { None }
                 };
                 self.sketch.set_attr(
                     node,
@@ -102,16 +102,16 @@ impl Reader<'_> {
                     Attr::array(parts.iter().map(part).collect::<Option<Vec<_>>>()?),
                 )
             }
-            (&Thing::Attr(a, a_name), &Thing::Attr(b, b_name)) => {
+            (&Term::Attr(a, a_name), &Term::Attr(b, b_name)) => {
                 let places = [self.sketch.attr_place(a, a_name), self.sketch.attr_place(b, b_name)];
                 self.sketch.same_attr(places[0], places[1])
             }
-            (&Thing::Number(node), &Thing::Const(number @ (Const::Int(_) | Const::Float(_)))) => {
+            (&Term::Number(node), &Term::Const(number @ (Const::Int(_) | Const::Float(_)))) => {
                 let result = *self.sketch.ports(node).last()?;
                 self.sketch.vars[result].role = Role::Equal(number);
                 Some(())
             }
-            (&Thing::Op(a), &Thing::Op(b)) => {
+            (&Term::Op(a), &Term::Op(b)) => {
                 let node = self.ops[a].1?;
                 match self.ops[b] {
                     (_, Some(other)) => ensure(node == other),

@@ -4,10 +4,10 @@ use std::cmp::Ordering;
 
 use rewarp_ir::{Attr, Type};
 
-use super::{Fit, Recipe, Urgency};
+use super::{Fit, Precedence, Recipe};
 use crate::generate::sketch::ensure;
 
-pub(super) fn recipe(op: &str) -> Option<(Urgency, Recipe)> {
+pub(super) fn recipe(op: &str) -> Option<(Precedence, Recipe)> {
     let recipe: Recipe = match op {
         "extsi" | "extui" | "extf" => {
             |fit| cast(fit, |from, to| widths(from, to) == Some(Ordering::Less))
@@ -18,12 +18,12 @@ pub(super) fn recipe(op: &str) -> Option<(Urgency, Recipe)> {
         "index_cast" | "index_castui" => cast_index,
         // Only the newest MLIR can write their flags in custom form.
         "isnan" | "isinf" | "isfinite" | "isnormal" => {
-            return Some((Urgency::Any, without_flags));
+            return Some((Precedence::Any, without_flags));
         }
-        "select" => return Some((Urgency::Any, select)),
+        "select" => return Some((Precedence::Any, select)),
         _ => return None,
     };
-    Some((Urgency::Narrow, recipe))
+    Some((Precedence::Narrow, recipe))
 }
 
 pub(super) fn widths(from: Type, to: Type) -> Option<Ordering> {

@@ -2,10 +2,10 @@
 
 use rewarp_ir::{Attr, Type};
 
-use super::{Fit, Recipe, Urgency};
+use super::{Fit, Precedence, Recipe};
 use crate::generate::sketch::{List, ListId, Role, Var};
 
-pub(super) fn recipe(name: &str) -> Option<(Urgency, Recipe)> {
+pub(super) fn recipe(name: &str) -> Option<(Precedence, Recipe)> {
     let recipe: Recipe = match name {
         "scf.for" => counted_loop,
         "scf.if" => conditional,
@@ -14,7 +14,7 @@ pub(super) fn recipe(name: &str) -> Option<(Urgency, Recipe)> {
         "scf.index_switch" => switch,
         _ => return None,
     };
-    Some((Urgency::Links, recipe))
+    Some((Precedence::Links, recipe))
 }
 
 impl Fit<'_, '_> {
@@ -28,7 +28,9 @@ impl Fit<'_, '_> {
 
     fn set_counter(&mut self, counters: &[(Var, Role)]) -> Option<()> {
         let usual = if self.palette.family.is_triton() { Type::int(32) } else { Type::index() };
-        let ty = self.palette.tape.pick(&[usual, usual, Type::int(32), Type::int(64)]);
+        // A narrow counter reaches the ends of its range in few trips.
+        let narrow = if self.palette.family.is_triton() { usual } else { Type::int(8) };
+        let ty = self.palette.tape.pick(&[usual, usual, Type::int(32), Type::int(64), narrow]);
         for (var, role) in counters {
             self.sketch.suggest(*var, role.clone());
             self.sketch.same_type(counters[0].0, *var)?;

@@ -4,7 +4,7 @@ use rewarp_ir::{
     Arity, Attr, AttrClass, Bindings, MEANS, OpSpec, Trait, Type, TypeRule, VERIFY, ValueSpec,
 };
 
-use super::{Fit, Urgency};
+use super::{Fit, Precedence};
 use crate::generate::palette::tensor;
 use crate::generate::sketch::{ListId, Var, ensure};
 
@@ -53,13 +53,13 @@ impl Fit<'_, '_> {
         Some(())
     }
 
-    /// Decides what the op's recipe, if it has one of this urgency, has left open.
-    pub(super) fn follow_declaration(&mut self, recipe: Option<Urgency>) -> Option<()> {
+    /// Decides what the op's recipe, if it has one of this precedence, has left open.
+    pub(super) fn follow_declaration(&mut self, recipe: Option<Precedence>) -> Option<()> {
         let Some(spec) = self.sketch.nodes[self.node].spec else { return self.follow_nothing() };
         let is_terminator = spec.has_trait(Trait::Terminator.name());
         self.close_groups(recipe.is_none() && !is_terminator)?;
         self.link_variables()?;
-        if recipe != Some(Urgency::Links) && !is_terminator {
+        if recipe != Some(Precedence::Links) && !is_terminator {
             self.draw_types(spec)?;
         }
         for (region, part) in spec.regions.iter().enumerate() {

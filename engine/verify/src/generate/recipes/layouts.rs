@@ -48,15 +48,15 @@ pub(super) fn assign(sketch: &mut Sketch, palette: &mut Palette) -> Option<()> {
     }
     let mut pending: Vec<_> =
         (0..sketch.nodes.len()).filter(|&node| tie(sketch, node) != Tie::None).collect();
-    let urgency = |sketch: &Sketch, node| {
+    let precedence = |sketch: &Sketch, node| {
         let (tie, open) = (tie(sketch, node), tensors(sketch, node));
         let is_started = open.iter().any(|&var| sketch.open_type(var).encoding.is_some());
-        let is_wished =
+        let is_constrained =
             open.iter().any(|&var| !sketch.open_type(var).admits_encoding(Attr::unit()));
         // Copying a layout decides nothing new, so it goes first.
-        (is_started, is_started && tie == Tie::Same, tie == Tie::Product, is_wished, tie)
+        (is_started, is_started && tie == Tie::Same, tie == Tie::Product, is_constrained, tie)
     };
-    while let Some(next) = (0..pending.len()).max_by_key(|&at| urgency(sketch, pending[at])) {
+    while let Some(next) = (0..pending.len()).max_by_key(|&at| precedence(sketch, pending[at])) {
         palette.tape.section();
         let mut fit = Fit { sketch, palette, node: pending.remove(next) };
         let open = tensors(fit.sketch, fit.node);

@@ -2,7 +2,7 @@
 
 use rewarp_ir::{AffineExpr, AffineMap, AffineOp, Attr, DYNAMIC, Formula, OpSpec, Type};
 
-use super::{Fit, Recipe, Urgency};
+use super::{Fit, Precedence, Recipe};
 use crate::generate::catalog;
 use crate::generate::palette::Palette;
 use crate::generate::sketch::{Role, Var, ensure};
@@ -10,8 +10,8 @@ use crate::generate::sketch::{Role, Var, ensure};
 /// The most points of a loop nest, which keeps it quick to run.
 const MOST_POINTS: i64 = 1 << 13;
 
-pub(super) fn recipe(spec: &OpSpec) -> Option<(Urgency, Recipe)> {
-    spec.formula.as_ref().map(|_| (Urgency::Narrow, structured as Recipe))
+pub(super) fn recipe(spec: &OpSpec) -> Option<(Precedence, Recipe)> {
+    spec.formula.as_ref().map(|_| (Precedence::Narrow, structured as Recipe))
 }
 
 /// For each loop, whether the last `outputs` operands leave it out.
@@ -36,7 +36,7 @@ impl Palette<'_> {
             sizes(true),
             sizes(false)
         );
-        self.words
+        self.vocabulary
             .mentions("lowering_config")
             .then(|| Attr::parse(&text, self.world.registry).ok())?
     }

@@ -10,6 +10,8 @@ mod declared;
 mod layouts;
 mod linalg;
 mod memory;
+mod memref;
+mod packing;
 mod tensor;
 mod triton;
 
@@ -18,12 +20,12 @@ use std::ops::RangeInclusive;
 use rewarp_ir::{Attr, Symbol, Trait, Type};
 
 pub(super) use self::linalg::reduced_loops;
-use super::palette::{Palette, pointer_to, tensor};
+use super::palette::{Palette, is_memref, pointer_to, tensor};
 use super::sketch::{ListId, Node, NodeId, Role, Side, Sketch, Source, Var, ensure};
 
 /// How early an op is fitted: one that allows few types goes before one that allows many.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-enum Urgency {
+enum Precedence {
     Any,
     Narrow,
     Narrowest,
@@ -40,15 +42,17 @@ impl Node {
 
 type Recipe = fn(&mut Fit) -> Option<()>;
 
-fn recipe_for(node: &Node) -> Option<(Urgency, Recipe)> {
+fn recipe_for(node: &Node) -> Option<(Precedence, Recipe)> {
     let name = node.model_name();
     let (dialect, op) = name.as_str().split_once('.')?;
     match dialect {
         "arith" | "math" => arith::recipe(op),
-        _ if node.has_trait(Trait::CallLike) => Some((Urgency::Any, control::call)),
+        _ if node.has_trait(Trait::CallLike) => Some((Precedence::Any, control::call)),
         "scf" | "cf" => control::recipe(name.as_str()),
         "tt" | "ttg" => triton::recipe(op),
         "tensor" | "affine" => tensor::recipe(name.as_str()),
+        "memref" => memref::recipe(op),
+        "linalg" if op.ends_with("pack") => Some((Precedence::Narrowest, packing::pack)),
         _ => linalg::recipe(node.spec?),
     }
 }
@@ -81,14 +85,15 @@ pub(super) fn solve(sketch: &mut Sketch, palette: &mut Palette) -> Option<()> {
 }
 
 fn priority(sketch: &Sketch, node: NodeId) -> impl Ord + use<> {
-    let urgency = recipe_for(&sketch.nodes[node]).map_or(Urgency::Any, |recipe| recipe.0);
+    let precedence = recipe_for(&sketch.nodes[node]).map_or(Precedence::Any, |recipe| recipe.0);
     let known: Vec<_> = sketch.ports(node).into_iter().filter_map(|var| sketch.ty(var)).collect();
     let is_pinned =
         sketch.nodes[node].has_trait(Trait::ConstantLike) && sketch.attr(node, "value").is_some();
     // A terminator waits for its parent, which may give it operands.
-    let is_ready = !sketch.nodes[node].has_trait(Trait::Terminator) || urgency == Urgency::Links;
+    let is_ready =
+        !sketch.nodes[node].has_trait(Trait::Terminator) || precedence == Precedence::Links;
     let has_shape = known.iter().any(|ty| ty.shape().is_some());
-    (is_ready, urgency == Urgency::Links, is_pinned, has_shape, urgency, !known.is_empty())
+    (is_ready, precedence == Precedence::Links, is_pinned, has_shape, precedence, !known.is_empty())
 }
 
 /// One op of a sketch, being fitted.
@@ -209,7 +214,7 @@ impl Fit<'_, '_> {
         elements.extend((0..6).map(|_| self.palette.fresh_element()));
         elements.extend([32, 8, 64, 1].map(Type::int));
         elements.extend([rewarp_ir::FloatKind::F32, rewarp_ir::FloatKind::F16].map(Type::float));
-        elements.extend(self.palette.words.types.iter().map(|ty| ty.element()));
+        elements.extend(self.palette.vocabulary.types.iter().map(|ty| ty.element()));
         if self.palette.family.is_triton() {
             let is_stored =
                 |ty: &&Type| !ty.is_index() && ty.bit_width().is_some_and(|width| width >= 8);
@@ -235,6 +240,7 @@ impl Fit<'_, '_> {
             Type::bool(),
             tensor(&self.palette.shape(rank), Type::bool()),
         ]);
+        models.retain(|&model| !is_memref(model));
         models.retain(|model| model.dialect_name().is_none() || model.shape().is_none());
         let elements = self.elements(related);
         let made = models
@@ -243,10 +249,10 @@ impl Fit<'_, '_> {
         let mentioned = self
             .palette
             .tape
-            .choose(&self.palette.words.types)
+            .choose(&self.palette.vocabulary.types)
             .filter(|_| self.palette.tape.one_in(4));
         let mut candidates =
-            mentioned.into_iter().chain(made).chain(self.palette.words.types.iter().copied());
+            mentioned.into_iter().chain(made).chain(self.palette.vocabulary.types.iter().copied());
         let bare = |ty: Type| if ty.is_tensor() { ty.with_encoding(None) } else { ty };
         let ty = candidates
             .find(|&ty| self.sketch.open_type(var).admits(bare(ty)) && wanted(bare(ty)))?;

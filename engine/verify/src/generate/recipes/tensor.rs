@@ -2,13 +2,13 @@
 
 use rewarp_ir::{AffineExpr, AffineMap, AffineOp, Attr, DYNAMIC, Type};
 
-use super::{Fit, Recipe, Urgency};
+use super::{Fit, Precedence, Recipe};
 use crate::generate::sketch::{ListId, Var, ensure};
 
 /// What a dynamic dimension is taken to hold at least.
 const GUESSED_SIZE: i64 = 3;
 
-pub(super) fn recipe(name: &str) -> Option<(Urgency, Recipe)> {
+pub(super) fn recipe(name: &str) -> Option<(Precedence, Recipe)> {
     let recipe: Recipe = match name {
         "tensor.extract_slice" => |fit| {
             fit.operand(0).zip(fit.result()).and_then(|(whole, part)| slice(fit, whole, part, 1))
@@ -36,7 +36,7 @@ pub(super) fn recipe(name: &str) -> Option<(Urgency, Recipe)> {
         "affine.min" | "affine.max" => |fit| affine(fit, 2),
         _ => return None,
     };
-    Some((Urgency::Narrow, recipe))
+    Some((Precedence::Narrow, recipe))
 }
 
 fn guess(size: i64) -> i64 {

@@ -7,15 +7,16 @@ use rewarp_ir::{Attr, FloatKind, Type};
 
 use super::arith::{cast, widths};
 use super::memory::{atomic, descriptor, stage, window};
-use super::{Fit, Recipe, Urgency};
+use super::{Fit, Precedence, Recipe};
 use crate::generate::palette::tensor;
 use crate::generate::sketch::{Role, Var, ensure};
 
 pub(super) const RANKS: RangeInclusive<usize> = 1..=7;
 
-pub(super) fn recipe(op: &str) -> Option<(Urgency, Recipe)> {
+pub(super) fn recipe(op: &str) -> Option<(Precedence, Recipe)> {
     let recipe: Recipe = match op {
-        "dot" => return Some((Urgency::Narrowest, dot)),
+        "dot" => return Some((Precedence::Narrowest, dot)),
+        "dot_scaled" => return Some((Precedence::Narrowest, super::packing::scaled_dot)),
         "make_range" => range,
         "expand_dims" => expand,
         "broadcast" => broadcast,
@@ -29,9 +30,9 @@ pub(super) fn recipe(op: &str) -> Option<(Urgency, Recipe)> {
         }
         "cat" => concatenate,
         "unsplat" => |fit| {
-            fit.operand(0)
-                .zip(fit.result())
-                .and_then(|(one, scalar)| fit.set_shapes([(one, &[1]), (scalar, &[])]).map(drop))
+            fit.operand(0).zip(fit.result()).and_then(|(tensor, scalar)| {
+                fit.set_shapes([(tensor, &[1]), (scalar, &[])]).map(drop)
+            })
         },
         "reduce" => |fit| fold(fit, "tt.reduce.return", true),
         "scan" => |fit| fold(fit, "tt.scan.return", false),
@@ -54,7 +55,7 @@ pub(super) fn recipe(op: &str) -> Option<(Urgency, Recipe)> {
         },
         _ => return None,
     };
-    Some((Urgency::Narrow, recipe))
+    Some((Precedence::Narrow, recipe))
 }
 
 impl Fit<'_, '_> {
@@ -255,7 +256,8 @@ fn dot(fit: &mut Fit) -> Option<()> {
             .into_iter()
             .find_map(|(var, back)| fit.shape(var)?.iter().rev().nth(back).copied());
         let drawn = fit.palette.static_size().max(least);
-        let drawn = if fit.palette.words.hints.sizes.is_empty() { drawn.min(64) } else { drawn };
+        let drawn =
+            if fit.palette.vocabulary.hints.sizes.is_empty() { drawn.min(64) } else { drawn };
         Some(known.unwrap_or(drawn)).filter(|&size| size >= least)
     };
     let [m, n, k] =
@@ -276,7 +278,7 @@ fn dot(fit: &mut Fit) -> Option<()> {
     .map(|(factor, sum)| (float(factor), float(sum)))
     .to_vec();
     kinds.push((int(8), int(32)));
-    let hinted = fit.palette.words.hints.elements.iter().filter(|ty| ty.is_float());
+    let hinted = fit.palette.vocabulary.hints.elements.iter().filter(|ty| ty.is_float());
     kinds.extend(hinted.map(|&ty| (ty, if ty == float(F64) { ty } else { float(F32) })));
     kinds.retain(|&(factor, sum)| {
         let parts = [(a, a_shape, factor), (b, b_shape, factor), (c, c_shape, sum)];

@@ -2,7 +2,7 @@
 
 use rewarp_ir::{Arity, OpSpec, TypeRule, ValueSpec};
 
-use super::{ListId, NodeId, Sketch, Source, Var, Wish, ensure};
+use super::{ListId, NodeId, Sketch, Source, TypeConstraint, Var, ensure};
 use crate::generate::tape::Tape;
 
 #[derive(Clone, Debug, Default)]
@@ -66,7 +66,7 @@ impl Sketch {
                 .rules
                 .clone()
                 .into_iter()
-                .for_each(|rule| self.wish(var, Wish::Rule(rule)));
+                .for_each(|rule| self.constrain(var, TypeConstraint::Rule(rule)));
             self.lists[list].items.push(var);
         }
         Some(())

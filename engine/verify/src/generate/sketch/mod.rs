@@ -93,12 +93,12 @@ pub(super) enum Role {
 pub(super) struct OpenType {
     pub ty: Option<Type>,
     pub encoding: Option<Attr>,
-    pub wishes: Vec<Wish>,
+    pub constraints: Vec<TypeConstraint>,
 }
 
 /// What a declaration or a guard asks of a type.
 #[derive(Clone, Debug)]
-pub(super) enum Wish {
+pub(super) enum TypeConstraint {
     Rule(&'static TypeRule),
     /// One of these classes, as `is` names them.
     Class(Vec<Symbol>),
@@ -133,21 +133,23 @@ fn is_of_class(ty: Type, class: Symbol) -> bool {
 impl OpenType {
     pub fn admits(&self, ty: Type) -> bool {
         self.ty.is_none_or(|known| known == ty)
-            && self.wishes.iter().all(|wish| match wish {
-                Wish::Rule(rule) => rule.accepts(ty, &Bindings::default()),
-                Wish::Class(classes) => classes.iter().any(|&class| is_of_class(ty, class)),
-                Wish::ElementClass(classes) => {
+            && self.constraints.iter().all(|constraint| match constraint {
+                TypeConstraint::Rule(rule) => rule.accepts(ty, &Bindings::default()),
+                TypeConstraint::Class(classes) => {
+                    classes.iter().any(|&class| is_of_class(ty, class))
+                }
+                TypeConstraint::ElementClass(classes) => {
                     classes.iter().any(|&class| is_of_class(ty.element(), class))
                 }
-                Wish::Element(element) => ty.element() == *element,
-                Wish::Rank(rank) => ty.rank().unwrap_or(0) == *rank,
-                Wish::Encoding(_) => ty.shape().is_some(),
+                TypeConstraint::Element(element) => ty.element() == *element,
+                TypeConstraint::Rank(rank) => ty.rank().unwrap_or(0) == *rank,
+                TypeConstraint::Encoding(_) => ty.shape().is_some(),
             })
     }
 
     pub fn admits_encoding(&self, encoding: Attr) -> bool {
-        self.wishes.iter().all(|wish| match wish {
-            Wish::Encoding(names) => {
+        self.constraints.iter().all(|constraint| match constraint {
+            TypeConstraint::Encoding(names) => {
                 encoding.dialect_name().is_some_and(|name| names.contains(&name))
             }
             _ => true,
@@ -155,9 +157,9 @@ impl OpenType {
     }
 
     pub fn rank(&self) -> Option<usize> {
-        self.wishes
-            .iter()
-            .find_map(|wish| if let Wish::Rank(rank) = wish { Some(*rank) } else { None })
+        self.constraints.iter().find_map(|constraint| {
+            if let TypeConstraint::Rank(rank) = constraint { Some(*rank) } else { None }
+        })
     }
 }
 
@@ -253,8 +255,8 @@ impl Sketch {
         agree(&mut self.open_type_mut(var).encoding, Some(encoding))
     }
 
-    pub fn wish(&mut self, var: Var, wish: Wish) {
-        self.open_type_mut(var).wishes.push(wish);
+    pub fn constrain(&mut self, var: Var, constraint: TypeConstraint) {
+        self.open_type_mut(var).constraints.push(constraint);
     }
 
     pub fn same_type(&mut self, a: Var, b: Var) -> Option<()> {
@@ -262,7 +264,7 @@ impl Sketch {
             return Some(());
         };
         let open = self.open_type_mut(a);
-        open.wishes.extend(other.wishes);
+        open.constraints.extend(other.constraints);
         agree(&mut open.ty, other.ty)?;
         agree(&mut open.encoding, other.encoding)
     }

@@ -7,12 +7,12 @@ use super::{Compiled, action, forward, no_effect, ttg};
 use crate::interpret::integer::sign_extend;
 use crate::interpret::machine::{Machine, Run, Stop, require_same_shapes};
 use crate::interpret::site::Site;
+use crate::interpret::threads::Queue;
 use crate::interpret::value::{Element, Value, Values, map_bits};
 
 pub(super) fn compile(op: &str, site: &mut Site) -> Compiled {
     Ok(Some(match op {
         "in_thread_transpose" => forward(site),
-        "cond_barrier" | "async_wait" => ttg::synchronize(site),
         "buffer_load" => {
             let (buffer, other) = (Buffer::of(site, 0, 3)?, site.segment(4)?.next());
             action(move |machine, operands| Ok(smallvec![buffer.load(machine, &operands, other)?]))
@@ -20,7 +20,9 @@ pub(super) fn compile(op: &str, site: &mut Site) -> Compiled {
         "buffer_load_to_local" => {
             let (buffer, other) = (Buffer::of(site, 1, 3)?, site.segment(4)?.next());
             let tokens = no_effect(site);
+            site.program().synchronizes = true;
             action(move |machine, operands| {
+                machine.threads.start_transfer(Queue::Copy);
                 let loaded = buffer.load(machine, &operands, other)?;
                 ttg::write(machine, &operands[0], &loaded)?;
                 tokens(machine, operands)

@@ -7,7 +7,7 @@ use smallvec::smallvec;
 use super::fast_math::{FastMath, Nature, denoise, float_op, float_test, reveal, settle};
 use super::{Compiled, action, constant, elementwise, exactly, well_formed};
 use crate::interpret::float::Rounding;
-use crate::interpret::integer::{self, Arithmetic, Binary, Fault, Promises, mask};
+use crate::interpret::integer::{self, Arithmetic, Binary, Fault, OverflowFlags, mask};
 use crate::interpret::machine::{Run, Stop, require_same_shapes};
 use crate::interpret::program::Action;
 use crate::interpret::site::Site;
@@ -74,10 +74,10 @@ pub(super) fn max_number(a: f64, b: f64) -> f64 {
     }
 }
 
-fn promises(site: &Site) -> Promises {
+fn overflow_flags(site: &Site) -> OverflowFlags {
     let flags = site.flags("overflowFlags");
     let has = |name| flags.contains(&name);
-    Promises {
+    OverflowFlags {
         no_signed_wrap: has("nsw"),
         no_unsigned_wrap: has("nuw"),
         exact: site.is_set("isExact"),
@@ -85,10 +85,10 @@ fn promises(site: &Site) -> Promises {
 }
 
 pub(super) fn binary(site: &mut Site, op: Binary, signed: bool) -> Run<Action> {
-    let (width, promises) = (site.result(0)?.int_width()?, promises(site));
-    let arithmetic = Arithmetic { op, signed, width, promises };
+    let (width, flags) = (site.result(0)?.int_width()?, overflow_flags(site));
+    let arithmetic = Arithmetic { op, signed, width, flags };
     let mask = mask(width);
-    let is_plain = width <= 64 && promises == Promises::default();
+    let is_plain = width <= 64 && flags == OverflowFlags::default();
     Ok(elementwise(site, move |operands| {
         let defined = || !operands.iter().any(|operand| operand.marks().has(Marks::UNDEFINED));
         Ok(match op {
@@ -133,14 +133,14 @@ fn binary_lane(arithmetic: Arithmetic, a: Lane, b: Lane) -> Run<Lane> {
 /// An op with a low result and a high result, or a carry.
 fn extended(site: &mut Site, op: &str) -> Run<Action> {
     let (width, adds) = (site.result(0)?.int_width()?, op == "addui_extended");
-    let (signed, promises) = (op == "mulsi_extended", Promises::default());
+    let (signed, flags) = (op == "mulsi_extended", OverflowFlags::default());
     site.is_lanewise = true;
     Ok(action(move |_, operands| {
         require_same_shapes(&operands)?;
         let operands = exactly(operands)?;
         let compute = |op| {
             map_lanes(&operands, |[a, b]| {
-                binary_lane(Arithmetic { op, signed, width, promises }, a, b)
+                binary_lane(Arithmetic { op, signed, width, flags }, a, b)
             })
         };
         if !adds {
@@ -207,17 +207,17 @@ fn select(operands: &[Value; 3]) -> Run<Value> {
 
 fn resize(site: &mut Site, signed: bool) -> Run<Action> {
     let (from, to) = (site.operand(0)?.int_width()?, site.result(0)?.int_width()?);
-    let (promises, non_negative) = (promises(site), site.is_set("nonNeg"));
+    let (flags, non_negative) = (overflow_flags(site), site.is_set("nonNeg"));
     let convert = move |[bits]: [u64; 1]| integer::resize(bits, from, to, signed);
-    if promises == Promises::default() && !non_negative {
+    if flags == OverflowFlags::default() && !non_negative {
         return Ok(elementwise(site, move |operands| Ok(map_bits(operands, convert))));
     }
     Ok(elementwise(site, move |operands| {
         map_lanes(operands, |[lane]| {
             let bits = convert([lane.bits]);
             let lost = |signed| integer::resize(bits, to, from, signed) != lane.bits;
-            let broken = (promises.no_signed_wrap && lost(true))
-                || (promises.no_unsigned_wrap && lost(false))
+            let broken = (flags.no_signed_wrap && lost(true))
+                || (flags.no_unsigned_wrap && lost(false))
                 || (non_negative && integer::compare(lane.bits, 0, from, true).is_lt());
             Ok(Lane { bits, marks: lane.marks | Marks::POISON.when(broken) })
         })

@@ -1,9 +1,9 @@
 //! Float operations under fast-math flags, and on lanes that are already less than exact.
 
-use super::elementwise;
+use super::{action, elementwise};
 use crate::interpret::float::{COMPUTED_NAN, Format};
 use crate::interpret::machine::Run;
-use crate::interpret::program::Action;
+use crate::interpret::program::{Action, Freedom};
 use crate::interpret::site::Site;
 use crate::interpret::value::{Lane, Marks, Value, each, map_bits, map_lanes};
 
@@ -17,12 +17,24 @@ pub(super) struct FastMath {
     leeway: Marks,
 }
 
+/// The flags that let an op round otherwise.
+fn rounding_flags(op: &str) -> &'static [&'static str] {
+    match op.split_once('.').unwrap_or_default().1 {
+        "minimumf" | "maximumf" | "minnumf" | "maxnumf" | "negf" | "absf" | "copysign"
+        | "clampf" | "floor" | "ceil" | "trunc" | "round" | "roundeven" => &[],
+        "addf" | "subf" | "mulf" | "fma" => &["reassoc", "contract"],
+        _ => &["reassoc", "arcp", "contract", "afn"],
+    }
+}
+
 impl FastMath {
     pub fn of(site: &mut Site) -> Self {
         let flags = site.flags("fastmath");
-        site.program().has_fast_math |= !flags.is_empty();
-        let any = |names: &[&str]| flags.iter().any(|flag| *flag == "fast" || names.contains(flag));
-        let approximate = any(&["reassoc", "arcp", "contract", "afn"]);
+        site.program().has_fast_math |= !flags.is_empty() || site.name() == "tt.approx_divf";
+        let any = |names: &[&str]| {
+            !names.is_empty() && flags.iter().any(|flag| *flag == "fast" || names.contains(flag))
+        };
+        let approximate = site.name() == "tt.approx_divf" || any(rounding_flags(site.name()));
         let epsilon = site.result(0).and_then(|kind| kind.format()).map_or(0.0, Format::epsilon);
         let coarsest = &mut site.program().fast_math_epsilon;
         *coarsest = if approximate { coarsest.max(epsilon) } else { *coarsest };
@@ -136,12 +148,39 @@ pub(super) fn float_op<const N: usize>(
     f: impl Fn([f64; N]) -> f64 + 'static,
 ) -> Run<Action> {
     let op = FloatOp { format: site.result(0)?.format()?, flags: FastMath::of(site), nature };
-    Ok(elementwise(site, move |operands| match op.is_plain_on(operands) {
+    let exact = elementwise(site, move |operands| match op.is_plain_on(operands) {
         true => Ok(map_bits(operands, |bits| {
             op.format.round(f(each(|at| f64::from_bits(bits[at])))).to_bits()
         })),
         false => op.apply(operands, &f),
-    }))
+    });
+    Ok(if op.format == Format::F32 { as_triton_lowers(site, exact) } else { exact })
+}
+
+/// In a kernel, a division or root of `f32` is only correctly rounded if the op says so.
+fn as_triton_lowers(site: &mut Site, exact: Action) -> Action {
+    const LAST_PLACE: u64 = 1 << 29;
+    let name = site.name();
+    match name {
+        "tt.precise_divf" | "tt.precise_sqrt" => site.program().precise_ops += 1,
+        "arith.divf" | "math.sqrt" if site.is_in_kernel() => {
+            site.program().underspecified.push(Freedom::Rounding);
+            // A result that ends in many zeros is taken to be exact.
+            let nudge = |[bits]: [u64; 1]| match f64::from_bits(bits).is_finite() {
+                true if bits & (0xFF * LAST_PLACE) != 0 => bits ^ LAST_PLACE,
+                _ => bits,
+            };
+            return action(move |machine, operands| {
+                let mut results = exact(machine, operands)?;
+                if machine.mode.exploits(Freedom::Rounding) {
+                    results[0] = map_bits(std::array::from_ref(&results[0]), nudge);
+                }
+                Ok(results)
+            });
+        }
+        _ => {}
+    }
+    exact
 }
 
 /// An op that answers yes or no about floats of one format.

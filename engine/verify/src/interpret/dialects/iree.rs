@@ -44,7 +44,8 @@ fn assume(site: &Site) -> Action {
     action(move |_, values| {
         let checked = values.into_iter().zip(lists).map(|(value, list)| {
             let (bits, list) = (value.lane(0).bits, list.as_array().unwrap_or_default());
-            let is_broken = !list.is_empty() && !list.iter().any(|&one| holds(one, bits));
+            let is_broken =
+                !list.is_empty() && !list.iter().any(|&assumption| holds(assumption, bits));
             value.marked(Marks::POISON.when(is_broken))
         });
         Ok(checked.collect())

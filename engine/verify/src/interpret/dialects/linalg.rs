@@ -1,10 +1,10 @@
-//! The `linalg` dialect, on tensors. Every structured op runs from its indexing maps and its body.
+//! The `linalg` dialect. Every structured op runs from its indexing maps and its body.
 
 use rewarp_ir::{AffineExpr, AffineMap, AffineOp};
 use smallvec::smallvec;
 
 use super::affine::evaluate;
-use super::{Compiled, action, function, well_formed};
+use super::{Compiled, action, function, ttg, well_formed};
 use crate::interpret::machine::{Machine, Run, Stop, require};
 use crate::interpret::program::{Action, Region};
 use crate::interpret::site::Site;
@@ -30,7 +30,17 @@ pub(super) fn compile(op: &str, site: &mut Site) -> Compiled {
         _ => {
             let Some(maps) = site.indexing_maps() else { return Ok(None) };
             let structured = Structured::of(site, maps)?;
-            action(move |machine, operands| structured.run(machine, operands))
+            let is_buffer = |at| Ok(site.operand(at)?.is_shared());
+            let buffers = (0..site.operand_count()).map(is_buffer).collect::<Run<Vec<_>>>()?;
+            match site.result_count() {
+                0 => {
+                    action(move |machine, operands| structured.run_on(machine, operands, &buffers))
+                }
+                _ if buffers.contains(&true) => {
+                    Err(Stop::unsupported("it mixes tensors and memrefs"))?
+                }
+                _ => action(move |machine, operands| structured.run(machine, operands)),
+            }
         }
     }))
 }
@@ -49,7 +59,10 @@ struct Structured {
 impl Structured {
     fn of(site: &mut Site, maps: Vec<AffineMap>) -> Run<Self> {
         (0..site.operand_count()).try_for_each(|at| site.operand(at).map(drop))?;
-        let inputs = site.operand_count().saturating_sub(site.result_count());
+        let inputs = match site.result_count() {
+            0 => site.segment(0).map_or(site.operand_count().saturating_sub(1), |ins| ins.end),
+            results => site.operand_count().saturating_sub(results),
+        };
         well_formed(maps.len() == site.operand_count() && inputs < maps.len())?;
         well_formed(maps.iter().all(|map| map.dims == maps[0].dims && map.symbols == 0))?;
         let indexes_outputs = |&dim: &usize| {
@@ -76,6 +89,20 @@ impl Structured {
             }
         }
         extents.into_iter().collect::<Option<_>>().ok_or(Stop::unsupported("a loop has no extent"))
+    }
+
+    /// Reads the operands that are `buffers`, and writes the outputs back.
+    fn run_on(&self, machine: &mut Machine, operands: Values, buffers: &[bool]) -> Run<Values> {
+        well_formed(!buffers[self.inputs..].contains(&false))?;
+        let contents = |(operand, &is_buffer): (&Value, &bool)| match is_buffer {
+            true => ttg::read(machine, operand),
+            false => Ok(operand.clone()),
+        };
+        let contents = operands.iter().zip(buffers).map(contents).collect::<Run<Values>>()?;
+        for (buffer, result) in operands[self.inputs..].iter().zip(self.run(machine, contents)?) {
+            ttg::write(machine, buffer, &result)?;
+        }
+        Ok(Values::new())
     }
 
     fn run(&self, machine: &mut Machine, mut operands: Values) -> Run<Values> {
@@ -238,6 +265,7 @@ fn pack(site: &Site, packs: bool) -> Run<Action> {
     }
     well_formed(outer.len() == rank && outer.iter().chain(&tiled).all(|&dim| dim < rank))?;
     well_formed(site.operand(usize::from(packs))?.dims.len() == rank + tiled.len())?;
+    well_formed(site.result_count() == 1)?;
     let padding = if packs { site.segment(2)?.next() } else { None };
     Ok(action(move |machine, operands| {
         let (plain, packed) =

@@ -12,7 +12,9 @@ mod func;
 mod iree;
 mod linalg;
 mod math;
+mod memref;
 mod scf;
+mod synchronization;
 mod tensor;
 mod tt;
 mod ttg;
@@ -33,17 +35,22 @@ type Compiled = Run<Option<Action>>;
 
 pub(super) fn compile(site: &mut Site) -> Run<Action> {
     let (dialect, op) = site.name().split_once('.').unwrap_or_default();
+    if synchronization::is_named_like_one(op)
+        && let Some(action) = synchronization::compile(site)?
+    {
+        return Ok(action);
+    }
     let known = match (dialect, op) {
         ("affine", _) => affine::compile(op, site)?,
         ("amdg" | "amdgpu", _) => amdg::compile(op, site)?,
         ("arith", _) => arith::compile(op, site)?,
         ("cf", "assert") | ("tt", "assert") => Some(cf::assert(site)),
         ("func" | "tt", "call") => Some(func::call(site)?),
-        ("gpu", "barrier") => Some(ttg::synchronize(site)),
         ("hal" | "iree_codegen" | "iree_tensor_ext" | "util", _) => iree::compile(site)?,
         ("linalg", _) => linalg::compile(op, site)?,
         ("llvm", "intr.assume") => Some(cf::assume()),
         ("math", _) => math::compile(op, site)?,
+        ("memref", _) => memref::compile(op, site)?,
         ("rocdl", "s.setprio" | "sched.barrier") => Some(no_effect(site)),
         ("scf", _) => scf::compile(op, site)?,
         ("tensor", _) => tensor::compile(op, site)?,

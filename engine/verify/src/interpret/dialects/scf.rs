@@ -58,10 +58,17 @@ pub(super) fn iterate(
     mut carried: Values,
 ) -> Run<Values> {
     let trips = trip_count(lower, upper, step)?;
-    machine.foresee(body, trips as u128 * u128::from(body.least_cost()))?;
+    machine.foresee(body, (trips as u128).saturating_mul(body.least_cost().into()))?;
     for trip in 0..trips {
         carried.insert(0, Lane::new(integer::wrap(lower + trip * step, width)).into());
+        let fuel = machine.fuel;
         carried = machine.run(body, carried)?;
+        // Inner loops only show their cost by running. The first trip may be a special one.
+        if trip == 1 {
+            const MARGIN: u128 = 2;
+            let rest = (trips - 2) as u128 * u128::from(fuel - machine.fuel);
+            machine.foresee(body, rest / MARGIN)?;
+        }
     }
     Ok(carried)
 }

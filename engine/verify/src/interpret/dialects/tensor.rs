@@ -100,7 +100,7 @@ impl Mixed {
     }
 }
 
-fn position(machine: &mut Machine, tensor: &Value, indices: &[Value]) -> Run<usize> {
+pub(super) fn position(machine: &mut Machine, tensor: &Value, indices: &[Value]) -> Run<usize> {
     well_formed(indices.len() == tensor.shape().len())?;
     indices.iter().zip(tensor.shape()).try_fold(0, |at, (index, &size)| {
         let index = machine.decide(index)? as usize;

@@ -1,4 +1,4 @@
-//! Triton's `ttg` dialect. Asynchronous copies complete at once.
+//! Triton's `ttg` dialect.
 
 use smallvec::smallvec;
 
@@ -9,6 +9,7 @@ use crate::interpret::float::Format;
 use crate::interpret::machine::{Machine, Run, require, require_same_shapes};
 use crate::interpret::program::Action;
 use crate::interpret::site::Site;
+use crate::interpret::threads::{AccessKind, Queue};
 use crate::interpret::value::{Lane, Value, Values};
 use crate::interpret::view::{View, row_major};
 
@@ -27,7 +28,10 @@ pub(super) fn compile(op: &str, site: &mut Site) -> Compiled {
         }),
         "local_dealloc" => action(|machine, operands| {
             let [buffer] = super::exactly(operands)?;
-            write(machine, &buffer, &Lane::UNDEFINED.into()).map(|()| Values::new())
+            for &cell in cells(machine, &buffer, AccessKind::Free)? {
+                machine.shared[cell as usize] = Lane::UNDEFINED;
+            }
+            Ok(Values::new())
         }),
         "memdesc_trans" => transpose(site)?,
         "memdesc_reshape" => reshape(site)?,
@@ -41,8 +45,6 @@ pub(super) fn compile(op: &str, site: &mut Site) -> Compiled {
                 Ok(Lane::new(SCRATCH_END.wrapping_sub(machine.scratch)).into())
             })
         }
-        "async_commit_group" => no_effect(site),
-        "async_wait" | "barrier" | "local_barrier" => synchronize(site),
         _ => return Ok(None),
     }))
 }
@@ -61,34 +63,26 @@ fn unpack_fp4(site: &Site) -> Run<Action> {
     }))
 }
 
-/// A barrier or a wait. One program has nothing to wait for, so it is only counted.
-pub(super) fn synchronize(site: &Site) -> Action {
-    let tokens = no_effect(site);
-    action(move |machine, operands| {
-        machine.synchronize();
-        tokens(machine, operands)
-    })
-}
-
 /// The contents of an on-chip buffer.
 pub(super) fn read(machine: &mut Machine, buffer: &Value) -> Run<Value> {
-    let cells = cells(machine, buffer)?;
+    let cells = cells(machine, buffer, AccessKind::Read)?;
     Ok(Value::generate(buffer.shape(), |at| machine.shared[cells[at] as usize]))
 }
 
 pub(super) fn write(machine: &mut Machine, buffer: &Value, value: &Value) -> Run<()> {
     well_formed(matches!(value, Value::Scalar(_)) || value.len() == buffer.len())?;
-    for (at, &cell) in cells(machine, buffer)?.iter().enumerate() {
+    for (at, &cell) in cells(machine, buffer, AccessKind::Write)?.iter().enumerate() {
         machine.shared[cell as usize] = value.lane(at);
     }
     Ok(())
 }
 
-fn cells<'v>(machine: &mut Machine, buffer: &'v Value) -> Run<&'v [u64]> {
+fn cells<'v>(machine: &mut Machine, buffer: &'v Value, kind: AccessKind) -> Run<&'v [u64]> {
     machine.spend(buffer.len() as u64)?;
     machine.decide_lane(Lane { bits: 0, marks: buffer.marks() })?;
     machine.trace.accessed = true;
     well_formed(buffer.bits().iter().all(|&cell| cell < machine.shared.len() as u64))?;
+    machine.threads.access_shared(buffer.bits(), kind);
     Ok(buffer.bits())
 }
 
@@ -99,14 +93,23 @@ pub(super) fn with_tokens(value: Value, results: usize) -> Values {
     values
 }
 
+pub(super) fn new_buffer(
+    machine: &mut Machine,
+    shape: &[usize],
+    is_tensor_memory: bool,
+) -> Run<Value> {
+    let start = machine.shared.len();
+    let end = start + machine.lanes(shape)?;
+    machine.shared.resize(end, Lane::UNDEFINED);
+    machine.threads.allocate(start..end, is_tensor_memory);
+    Ok(Value::generate(shape, |at| Lane::new((start + at) as u64)))
+}
+
 pub(super) fn allocate(site: &mut Site) -> Run<Action> {
     let (shape, results) = (site.result(0)?.shape()?, site.result_count());
-    // Buffers live to the end of the run; a high price bounds their total size.
-    site.cost *= 8;
+    let is_tensor_memory = site.name() == "ttng.tmem_alloc";
     Ok(action(move |machine, operands| {
-        let start = machine.shared.len();
-        let buffer = Value::generate(&shape, |at| Lane::new((start + at) as u64));
-        machine.shared.resize(start + buffer.len(), Lane::UNDEFINED);
+        let buffer = new_buffer(machine, &shape, is_tensor_memory)?;
         if let Some(contents) = operands.first() {
             write(machine, &buffer, contents)?;
         }
@@ -143,7 +146,8 @@ fn subslice(site: &Site) -> Run<Action> {
 }
 
 /// Unlike `tt.load`, it fills masked lanes with zeros by default.
-fn copy_from_global(site: &Site) -> Run<Action> {
+fn copy_from_global(site: &mut Site) -> Run<Action> {
+    site.program().synchronizes = true;
     let (element, tokens) = (site.operand(0)?.pointee()?, no_effect(site));
     well_formed(site.operand(1)?.is_shared())?;
     Ok(action(move |machine, operands| {
@@ -151,6 +155,7 @@ fn copy_from_global(site: &Site) -> Run<Action> {
         let accesses = Accesses::new(machine, element, &operands[0], operands.get(2))?;
         let fallback = operands.get(3).cloned().unwrap_or(0.into()).spread(operands[0].shape());
         let loaded = accesses.load(machine, fallback);
+        machine.threads.start_transfer(Queue::Copy);
         write(machine, &operands[1], &loaded)?;
         tokens(machine, operands)
     }))

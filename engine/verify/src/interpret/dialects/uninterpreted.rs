@@ -8,7 +8,7 @@ use super::action;
 use super::fast_math::settle;
 use crate::interpret::fill::{Fill, mix};
 use crate::interpret::kind::Kind;
-use crate::interpret::machine::{Event, Run, Stop, require_same_shapes};
+use crate::interpret::machine::{Event, Mode, Run, Stop, require_same_shapes};
 use crate::interpret::program::Action;
 use crate::interpret::site::Site;
 use crate::interpret::value::{Element, Lane, Marks, Value, common_shape, map_bits};
@@ -18,6 +18,23 @@ pub(super) fn compile(site: &mut Site) -> Run<Action> {
         return Err(Stop::unsupported("what it does is not known"));
     }
     if site.is_elementwise() { lanewise(site, true) } else { whole(site) }
+}
+
+/// Hashes of an op's name, with its attributes and without.
+#[derive(Clone, Copy)]
+struct Identity([u64; 2]);
+
+impl Identity {
+    fn of(site: &mut Site) -> Self {
+        Self([
+            site.uninterpreted(),
+            site.name().bytes().fold(0, |hash, byte| mix(hash, byte.into())),
+        ])
+    }
+
+    fn under(self, mode: &Mode) -> u64 {
+        self.0[usize::from(mode.ignores_attributes)]
+    }
 }
 
 /// Folds a lane into a hash and a set of marks. All NaNs are one argument.
@@ -38,7 +55,7 @@ fn operand_elements(site: &Site) -> Run<Vec<Element>> {
 
 /// A function of each lane. One that is not pure also depends on, and counts as, a side effect.
 pub(super) fn lanewise(site: &mut Site, is_pure: bool) -> Run<Action> {
-    let (identity, elements) = (site.uninterpreted(), operand_elements(site)?);
+    let (identity, elements) = (Identity::of(site), operand_elements(site)?);
     let results =
         (0..site.result_count()).map(|at| site.result(at)?.data()).collect::<Run<Vec<_>>>()?;
     let fixed_shape =
@@ -48,7 +65,7 @@ pub(super) fn lanewise(site: &mut Site, is_pure: bool) -> Run<Action> {
     Ok(action(move |machine, operands| {
         require_same_shapes(&operands)?;
         let time = if is_pure { 0 } else { machine.trace.events.len() as u64 };
-        let start = Lane::new(mix(mix(machine.inputs.seed, identity), time));
+        let start = Lane::new(mix(mix(machine.inputs.seed, identity.under(machine.mode)), time));
         let hash = |at| {
             let mut lanes: SmallVec<[_; 3]> =
                 operands.iter().map(|operand| operand.lane(at)).collect();
@@ -64,7 +81,9 @@ pub(super) fn lanewise(site: &mut Site, is_pure: bool) -> Run<Action> {
             Some(shape) => Value::generate(shape, hash),
             None => hash(0).into(),
         };
-        if !is_pure {
+        if is_pure && !operands.is_empty() {
+            machine.record_application(&hashes);
+        } else if !is_pure {
             let digest = hashes.bits().iter().fold(0, |digest, &bits| mix(digest, bits));
             machine.trace.events.push(Event { what: what.clone(), digest });
         }
@@ -78,7 +97,7 @@ pub(super) fn lanewise(site: &mut Site, is_pure: bool) -> Run<Action> {
 
 /// Every lane of every result depends on all lanes of all operands.
 fn whole(site: &mut Site) -> Run<Action> {
-    let (identity, elements) = (site.uninterpreted(), operand_elements(site)?);
+    let (identity, elements) = (Identity::of(site), operand_elements(site)?);
     let result = |at| {
         site.result(at)?.data().and_then(|kind| Ok((kind.element, kind.filled(Lane::POISON)?)))
     };
@@ -88,10 +107,13 @@ fn whole(site: &mut Site) -> Run<Action> {
         if is_commutative {
             operands.sort_by(|a, b| a.bits().cmp(b.bits()));
         }
-        let mut hash = Lane::new(mix(machine.inputs.seed, identity));
+        let mut hash = Lane::new(mix(machine.inputs.seed, identity.under(machine.mode)));
         for (operand, &element) in operands.iter().zip(&elements) {
             machine.spend(operand.len() as u64)?;
             hash = operand.lanes().fold(hash, |hash, lane| absorb(hash, element, lane));
+        }
+        if !operands.is_empty() {
+            machine.record_application(&hash.into());
         }
         let result = |(n, (element, blank)): (usize, &(Element, Value))| {
             let fill = Fill::plain(*element, mix(hash.bits, n as u64));

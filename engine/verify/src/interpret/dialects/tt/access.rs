@@ -6,11 +6,12 @@ use smallvec::smallvec;
 
 use crate::interpret::dialects::arith::max_number;
 use crate::interpret::dialects::{action, well_formed};
-use crate::interpret::integer::{Arithmetic, Binary, Promises};
+use crate::interpret::integer::{Arithmetic, Binary, OverflowFlags};
 use crate::interpret::machine::{Event, Machine, Run, Stop, require, require_same_shapes};
 use crate::interpret::memory::digest;
 use crate::interpret::program::Action;
 use crate::interpret::site::Site;
+use crate::interpret::threads::AccessKind;
 use crate::interpret::value::{Element, Lane, Marks, Value, Values};
 
 /// The work of one access, in lanes of an elementwise op.
@@ -48,11 +49,13 @@ impl Accesses {
     /// `fallback` with the lanes that take part replaced.
     pub fn load(&self, machine: &mut Machine, fallback: Value) -> Value {
         let mut tensor = fallback.into_tensor();
+        machine.threads.access_global(&self.lanes, AccessKind::Read);
         machine.memory.load(self.element, &self.lanes, |at, lane| tensor.set(at, lane));
         tensor.into_value()
     }
 
     pub fn store(&self, machine: &mut Machine, store: usize, value: &Value) {
+        machine.threads.access_global(&self.lanes, AccessKind::Write);
         machine.memory.store(self.element, &self.lanes, |at| value.lane(at));
         self.observe(machine, store, value);
     }
@@ -103,6 +106,7 @@ impl Atomic {
         update: impl Fn(Lane, usize) -> Lane,
     ) -> Run<Value> {
         machine.spend(accesses.lanes.len() as u64 * ACCESS_COST * 4)?;
+        machine.threads.access_global(&accesses.lanes, AccessKind::Atomic);
         let mut found = Value::from(Lane::UNDEFINED).spread(value.shape()).into_tensor();
         for access @ &(at, address) in &accesses.lanes {
             let old = machine.memory.peek(address, accesses.element);
@@ -134,7 +138,7 @@ impl Atomic {
             _ => return Err(Stop::unsupported("its kind is unknown")),
         };
         let width = accesses.element.width();
-        let arithmetic = Arithmetic { op, signed, width, promises: Promises::default() };
+        let arithmetic = Arithmetic { op, signed, width, flags: OverflowFlags::default() };
         let sums = matches!(accesses.element, Element::Float(_)) && op == Binary::Add;
         let order = machine.free_order().when(sums);
         if sums {

@@ -224,7 +224,8 @@ pub(super) fn store(site: &mut Site) -> Run<Action> {
         }));
     };
     // From `DescriptorReduceKind` to `RMWOp`: add, min, max, and, or, xor.
-    let kinds = [(1, 4), (2, 7), (3, 6), (6, 1), (7, 2), (8, 3)];
+    let (min, max) = if site.operand(0)?.is_unsigned { (9, 8) } else { (7, 6) };
+    let kinds = [(1, 4), (2, min), (3, max), (6, 1), (7, 2), (8, 3)];
     let (_, kind) = kinds
         .into_iter()
         .find(|pair| pair.0 == kind)

@@ -9,7 +9,7 @@ use crate::interpret::dialects::{action, function, well_formed};
 use crate::interpret::float::{Format, Rounding};
 use crate::interpret::integer::{mask, sign_extend};
 use crate::interpret::machine::{Machine, Run, Stop};
-use crate::interpret::program::Action;
+use crate::interpret::program::{Action, Freedom};
 use crate::interpret::site::Site;
 use crate::interpret::value::{Element, Lane, Marks, Shape, Tensor, Value};
 use crate::interpret::view::{View, coordinates, row_major};
@@ -22,15 +22,22 @@ pub(crate) struct Dot {
     sum: Element,
     /// `f32` factors lose all but ten bits of their mantissas.
     truncates: bool,
+    /// The precision under which `f32` factors are split into narrower parts.
+    splits: Option<Freedom>,
 }
 
 impl Dot {
     /// For an op whose first three operands are the factors and the accumulator.
-    pub fn of(site: &Site) -> Run<Self> {
+    pub fn of(site: &mut Site) -> Run<Self> {
         const TF32: i64 = 0;
+        const IEEE: i64 = 2;
         let factors = [site.operand(0)?.element, site.operand(1)?.element];
-        let truncates = site.int("inputPrecision").is_ok_and(|precision| precision == TF32);
-        Ok(Self { factors, sum: site.operand(2)?.element, truncates })
+        let precision = site.int("inputPrecision").unwrap_or(IEEE);
+        let is_split =
+            ![TF32, IEEE].contains(&precision) && factors[0] == Element::Float(Format::F32);
+        let splits = is_split.then_some(Freedom::SplitFactors(precision));
+        site.program().underspecified.extend(splits);
+        Ok(Self { factors, sum: site.operand(2)?.element, truncates: precision == TF32, splits })
     }
 
     pub fn run(&self, machine: &mut Machine, a: &Value, b: &Value, c: &Value) -> Run<Value> {
@@ -58,7 +65,15 @@ impl Dot {
                 let is_narrow = format.width() < Format::F32.width();
                 let start = |lane| if is_narrow { settle(format, lane) } else { lane }.float();
                 let mut sums: Vec<_> = c.lanes().map(start).collect();
-                multiply(&self.floats(0, a)?, &self.floats(1, b)?, &mut sums, [m, n, k]);
+                let (mut left, right) = (self.floats(0, a)?, self.floats(1, b)?);
+                if let Some(split @ Freedom::SplitFactors(precision)) = self.splits
+                    && machine.mode.exploits(split)
+                {
+                    // More than the split loses, so that it stands out from the order of the sum.
+                    let error = 1.0 - precision as f64 / 4096.0;
+                    left.iter_mut().for_each(|factor| *factor *= error);
+                }
+                multiply(&left, &right, &mut sums, [m, n, k]);
                 let order = machine.free_order();
                 let finish = |x: f64| match order == Marks::NONE || x.is_nan() {
                     true => format.round(x),
@@ -205,7 +220,7 @@ impl Scaled {
 pub(super) fn scaled(site: &Site) -> Run<Action> {
     let (left, right) = (Scaled::of(site, false)?, Scaled::of(site, true)?);
     let factors = [Element::Float(Format::F64); 2];
-    let dot = Dot { factors, sum: site.operand(2)?.element, truncates: false };
+    let dot = Dot { factors, sum: site.operand(2)?.element, truncates: false, splits: None };
     Ok(action(move |machine, operands| {
         let (a, b) = (left.expand(&operands)?, right.expand(&operands)?);
         Ok(smallvec![dot.run(machine, &a, &b, &operands[2])?])

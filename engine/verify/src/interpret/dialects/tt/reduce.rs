@@ -1,4 +1,4 @@
-//! `tt.reduce` and `tt.scan`. Their combiners are associative by contract.
+//! `tt.reduce` and `tt.scan`. Their combiners are associative by contract, and a reduction's commutative.
 
 use crate::interpret::dialects::{action, well_formed};
 use crate::interpret::machine::{Run, require_same_shapes};
@@ -20,7 +20,7 @@ fn read_all(view: &View, values: &[Value]) -> Values {
     values.iter().map(|value| value.gather(&view.shape, &positions)).collect()
 }
 
-/// Combines neighbours, halving the axis each round.
+/// Combines neighbours, halving the axis each round. Which of two comes first depends on the run.
 pub(super) fn reduce(site: &mut Site) -> Run<Action> {
     let ((shape, axis), rounds) = (geometry(site)?, site.rounds());
     let combiner = site.region(0)?;
@@ -35,7 +35,8 @@ pub(super) fn reduce(site: &mut Site) -> Run<Action> {
             if shape[axis] % 2 == 1 {
                 odd_ends.push(part(2 * pairs, 1));
             }
-            let arguments = part(0, pairs).into_iter().chain(part(1, pairs)).collect();
+            let first = usize::from(machine.inputs.swaps_combiner_operands());
+            let arguments = part(first, pairs).into_iter().chain(part(1 - first, pairs)).collect();
             shape[axis] = pairs;
             values = machine.run_lanewise(&combiner, &shape, arguments)?;
         }

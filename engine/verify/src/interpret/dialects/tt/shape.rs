@@ -5,7 +5,7 @@ use smallvec::smallvec;
 use crate::interpret::dialects::{Compiled, action, constant, exactly, function, well_formed};
 use crate::interpret::integer::{self, sign_extend};
 use crate::interpret::machine::{Run, Stop, require_same_shapes};
-use crate::interpret::program::Action;
+use crate::interpret::program::{Action, Freedom};
 use crate::interpret::site::Site;
 use crate::interpret::value::{Lane, Marks, Shape, Value};
 use crate::interpret::view::{View, coordinates, row_major};
@@ -47,12 +47,17 @@ pub(super) fn compile(op: &str, site: &mut Site) -> Compiled {
             well_formed(site.operand(1)?.shape()?.iter().product::<usize>() == half)?;
             well_formed(shape.iter().product::<usize>() == 2 * half)?;
             let interleaves = op == "join";
-            function(move |_, halves: [Value; 2]| {
-                Ok(Value::generate(&shape, |at| match interleaves {
+            let in_order = function(move |machine, halves: [Value; 2]| {
+                let whole = Value::generate(&shape, |at| match interleaves {
                     true => halves[at % 2].lane(at / 2),
                     false => halves[at / half].lane(at % half),
-                }))
-            })
+                });
+                if !interleaves {
+                    machine.record_application(&whole);
+                }
+                Ok(whole)
+            });
+            if interleaves { in_order } else { in_any_order(site, in_order) }
         }
         "split" => {
             let whole = View::whole(&source?);
@@ -94,11 +99,27 @@ pub(crate) fn transpose(site: &Site) -> Run<Action> {
     Ok(read(View::whole(&shape).transpose(&order)))
 }
 
+/// An op that may give its elements in any order.
+fn in_any_order(site: &mut Site, in_order: Action) -> Action {
+    site.program().underspecified.push(Freedom::ElementOrder);
+    action(move |machine, operands| {
+        let mut results = in_order(machine, operands)?;
+        if machine.mode.exploits(Freedom::ElementOrder) {
+            let count = results[0].len();
+            let rotated: Vec<_> = (0..count).map(|at| (at + 1) % count).collect();
+            results[0] = results[0].gather(results[0].shape(), &rotated);
+        }
+        Ok(results)
+    })
+}
+
 /// With `allow_reorder` the lowering emits nothing: every register keeps its value, and the new
-/// layout says which element that now is. Without layouts the order is row-major.
-fn reshape_in_registers(site: &Site) -> Run<Action> {
+/// layout says which element that now is. Without layouts the order is open.
+fn reshape_in_registers(site: &mut Site) -> Run<Action> {
     let in_order = reshape(site)?;
-    let Some([from, to]) = site.register_contents()? else { return Ok(in_order) };
+    let Some([from, to]) = site.register_contents()? else {
+        return Ok(in_any_order(site, in_order));
+    };
     if from.len() != to.len() {
         return Err(Stop::unsupported("its two layouts have different numbers of registers"));
     }
