@@ -4,7 +4,7 @@
 
 use indexmap::IndexMap;
 use rewarp_dsl::Program;
-use rewarp_dsl::code::{BinaryOp, Const, Expr, ExprKind, Fold, FunctionId, Span, Stmt};
+use rewarp_dsl::code::{BinaryOp, Const, Evaluation, Expr, ExprKind, Fold, FunctionId, Span, Stmt};
 use rewarp_dsl::matcher::{Step, StepKind};
 use rewarp_rewrite::ExprId;
 use rustc_hash::FxHashSet;
@@ -90,7 +90,13 @@ impl Collector {
         while let Some(&(function, wanted, is_behind_option)) = self.calls.get(next) {
             self.visited.clear();
             self.is_behind_option = is_behind_option;
-            self.statements(&program.functions[function].body, wanted);
+            let function = &program.functions[function];
+            self.statements(&function.body, wanted);
+            if let Evaluation::Interface(interface) = &function.evaluation {
+                let clauses = interface.clauses.iter();
+                self.calls
+                    .extend(clauses.map(|clause| (clause.function, wanted, is_behind_option)));
+            }
             next += 1;
         }
     }

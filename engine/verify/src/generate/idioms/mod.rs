@@ -34,6 +34,8 @@ fn idiom_for(vocabulary: &Vocabulary) -> Option<Idiom> {
 /// How many of a rule's new programs, out of twelve, should be idioms.
 pub(super) fn share(vocabulary: &Vocabulary) -> usize {
     match idiom_for(vocabulary) {
+        // A rule that knows so many ops is about something else.
+        Some(_) if vocabulary.ops.len() > 24 => 1,
         Some(Idiom::Synchronization) => 7,
         Some(_) => 2,
         None => 0,
