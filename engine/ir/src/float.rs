@@ -124,6 +124,30 @@ impl FloatKind {
         self.format().mantissa
     }
 
+    /// Bits of the significand, the leading one included.
+    pub fn precision(self) -> u32 {
+        // Only `f80` stores its leading one.
+        self.mantissa_bits() + u32::from(self != Self::F80)
+    }
+
+    /// The largest finite number, if an `f64` holds it.
+    pub fn largest(self) -> Option<f64> {
+        let Format { exponent, mantissa, specials, .. } = self.format();
+        let reserved = match specials {
+            Specials::Ieee => 1u128 << mantissa,
+            Specials::NanIsAllOnes => 1,
+            Specials::NanIsNegativeZero | Specials::FiniteOnly => 0,
+        };
+        let bits = (1 << (exponent + mantissa)) - 1 - reserved;
+        (self.width() <= 64).then(|| self.decode(bits as u64))
+    }
+
+    /// The smallest positive number of full precision, if an `f64` holds it.
+    pub fn smallest_normal(self) -> Option<f64> {
+        let Format { mantissa, bias, .. } = self.format();
+        (self.width() <= 64).then(|| pow2(i32::from(mantissa > 0) - bias))
+    }
+
     /// The number that `bits` encode. Numbers of formats wider than 64 bits are held as `f64` bits.
     pub fn decode(self, bits: u64) -> f64 {
         if self.width() >= 64 {

@@ -31,6 +31,7 @@ mod choice;
 mod collections;
 mod costs;
 mod edits;
+mod fixed_width;
 mod graph;
 mod layouts;
 mod numbers;
@@ -46,6 +47,7 @@ use crate::{Machine, Val};
 /// Of overloads that fit a call equally well, the first is taken.
 const TABLES: &[&[Builtin]] = &[
     numbers::TABLE,
+    fixed_width::TABLE,
     collections::TABLE,
     types::TABLE,
     attrs::TABLE,

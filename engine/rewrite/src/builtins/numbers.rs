@@ -40,6 +40,8 @@ builtins! {
     Function "bit_or(a: Int, b: Int) -> Int" |_, a: i64, b: i64| a | b;
     /// The bits that only one has.
     Function "bit_xor(a: Int, b: Int) -> Int" |_, a: i64, b: i64| a ^ b;
+    /// Every bit flipped.
+    Function "bit_not(x: Int) -> Int" |_, x: i64| !x;
     /// A shift that drops what passes 64 bits.
     Function "shift_left(x: Int, bits: Int) -> Int" |_, x: i64, bits: u32| x.unbounded_shl(bits);
     /// A shift that keeps the sign.
@@ -52,6 +54,8 @@ builtins! {
     Function "wrapping_mul(a: Int, b: Int) -> Int" |_, a: i64, b: i64| a.wrapping_mul(b);
     /// The sum, or `none` on overflow.
     Function "checked_add(a: Int, b: Int) -> Int?" |_, a: i64, b: i64| a.checked_add(b);
+    /// The difference, or `none` on overflow.
+    Function "checked_sub(a: Int, b: Int) -> Int?" |_, a: i64, b: i64| a.checked_sub(b);
     /// The product, or `none` on overflow.
     Function "checked_mul(a: Int, b: Int) -> Int?" |_, a: i64, b: i64| a.checked_mul(b);
     /// The low bits of `x`, read as a signed number.
