@@ -1,5 +1,6 @@
 //! The command line: a file for each subcommand.
 
+mod analyze;
 mod check;
 mod completions;
 mod cost;
@@ -43,6 +44,7 @@ enum Command {
     Verify(verify::Args),
     Fuzz(fuzz::Args),
     Explain(explain::Args),
+    Analyze(analyze::Args),
     Cost(cost::Args),
     Layout(layout::Args),
     Rules(rules::Args),
@@ -62,6 +64,7 @@ pub fn main() -> ExitCode {
         Command::Opt(args) => opt::run(&args),
         Command::Check(args) => check::run(&args),
         Command::Explain(args) => explain::run(&args),
+        Command::Analyze(args) => analyze::run(&args),
         Command::Verify(args) => verify::run(&args),
         Command::Fuzz(args) => fuzz::run(&args),
         Command::Test(args) => test::run(&args),

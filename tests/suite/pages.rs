@@ -24,6 +24,11 @@ fn iree_packs() {
 }
 
 #[test]
+fn ranges() {
+    check("docs/ranges.md");
+}
+
+#[test]
 fn tutorial() {
     check("docs/tutorial.md");
 }

@@ -126,7 +126,9 @@ fn a_rule_builds_and_tiles_a_named_op_of_its_own() {
 fn ranges_are_as_tight_as_expected_and_hold_when_run() {
     let rules = "tests/structured/ranges.rw";
     rewarp(&["test", rules], "").exits(0);
-    rewarp(&["verify", "--rules", rules, "--rule", "Enforce", "--cases", "30"], "").exits(0);
+    for rule in ["Enforce", "EnforceRange"] {
+        rewarp(&["verify", "--rules", rules, "--rule", rule, "--cases", "30"], "").exits(0);
+    }
 }
 
 #[test]

@@ -17,7 +17,7 @@ use rewarp_dsl::code::Const;
 use rewarp_layout::{Layouts, Target};
 
 pub use builtins::declarations;
-pub use driver::{Cause, Failure, Firing, Observer, Report, RuleStats, run};
+pub use driver::{Cause, Failure, Firing, Observer, Report, RuleStats, fire, run};
 pub use eval::access::op_is;
 pub use eval::{ExprId, Machine, Miss, Outcome, Recording, Witness};
 pub use map::Map;

@@ -31,11 +31,7 @@ pub fn run(
     settings: &Settings,
     observer: &mut dyn Observer,
 ) -> Result<Report, Box<Failure>> {
-    let mut machine = Machine::new(program, module, settings);
-    machine.ledger.report.rules = vec![RuleStats::default(); program.patterns.len()];
-    machine.ledger.observer = Some(observer);
-    let mut driver =
-        Driver { machine, settings, worklist: Worklist::default(), candidates: Vec::new() };
+    let mut driver = Driver::new(program, module, settings, observer);
     for phase in &program.phases {
         let (started, earlier) = (Instant::now(), driver.firings());
         driver.machine.ledger.runaway.restart(driver.machine.module);
@@ -47,6 +43,19 @@ pub fn run(
     Ok(Report { remarks, unsupported: driver.machine.unsupported, ..driver.machine.ledger.report })
 }
 
+/// Tries one rule on one op, and says whether it fired.
+pub fn fire(
+    program: &Program,
+    module: &mut Module,
+    settings: &Settings,
+    (pattern, root): (PatternId, Op),
+) -> Result<bool, Box<Failure>> {
+    let (start, mut observer) = (module.checkpoint(), ());
+    let mut driver = Driver::new(program, module, settings, &mut observer);
+    driver.machine.ledger.runaway.restart(driver.machine.module);
+    driver.try_rule(pattern, root, start)
+}
+
 struct Driver<'a> {
     machine: Machine<'a>,
     settings: &'a Settings,
@@ -56,7 +65,19 @@ struct Driver<'a> {
 
 type Driven<T> = Result<T, Box<Failure>>;
 
-impl Driver<'_> {
+impl<'a> Driver<'a> {
+    fn new(
+        program: &'a Program,
+        module: &'a mut Module,
+        settings: &'a Settings,
+        observer: &'a mut dyn Observer,
+    ) -> Self {
+        let mut machine = Machine::new(program, module, settings);
+        machine.ledger.report.rules = vec![RuleStats::default(); program.patterns.len()];
+        machine.ledger.observer = Some(observer);
+        Driver { machine, settings, worklist: Worklist::default(), candidates: Vec::new() }
+    }
+
     fn is_stopped(&self) -> bool {
         self.machine.ledger.is_stopped()
     }

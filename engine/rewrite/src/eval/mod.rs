@@ -14,6 +14,7 @@ mod interface;
 mod matcher;
 mod minimize;
 pub(crate) mod operators;
+mod primitives;
 mod recording;
 mod stmt;
 mod witness;

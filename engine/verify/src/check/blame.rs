@@ -43,6 +43,12 @@ impl Fault {
 }
 
 impl Finding {
+    /// The fault of one firing on a program that needs no shrinking. `after` is what the firing made of it.
+    pub fn of_firing(case: Case, rule: RuleId, fault: Fault, after: Option<Module>) -> Finding {
+        let before = case.module.clone();
+        Finding { case, fault, rules: vec![rule], earlier: Vec::new(), before, after }
+    }
+
     pub fn ops(&self) -> usize {
         self.case.module.walk(self.case.module.root()).count() - 1
     }

@@ -206,7 +206,7 @@ impl<'a> RuleSet<'a> {
         }
     }
 
-    pub(crate) fn settings(&self, case: &Case, stage: usize) -> Settings {
+    pub fn settings(&self, case: &Case, stage: usize) -> Settings {
         Settings {
             target: case.target,
             options: case.options[stage].clone(),
