@@ -33,7 +33,8 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: &Args) -> Outcome {
-    let mut rules = args.rules.load_with(if args.rules.rules.is_empty() { &[RANGES] } else { &[] })?;
+    let mut rules =
+        args.rules.load_with(if args.rules.rules.is_empty() { &[RANGES] } else { &[] })?;
     let (stage, analysis) = find_analysis(&mut rules, &args.name)?;
     let stage = &rules.stages[stage];
     let source = files::read(&args.file)?;
@@ -75,7 +76,8 @@ fn find_analysis(rules: &mut Rules, name: &str) -> Result<(usize, Export), Error
             Some(export) if subject(export).is_some() => return Ok((index, export.clone())),
             Some(export) => {
                 let span = stage.program.functions[export.function].span;
-                let message = format!("`{name}` has to take one `Value` or one `Op`, and change nothing");
+                let message =
+                    format!("`{name}` has to take one `Value` or one `Op`, and change nothing");
                 return Err(stage.program.error_at(span, message).into());
             }
             None => {}
@@ -83,7 +85,9 @@ fn find_analysis(rules: &mut Rules, name: &str) -> Result<(usize, Export), Error
         let usable = stage.program.exports.iter().filter(|export| subject(export).is_some());
         known.extend(usable.map(|export| stage.program.functions[export.function].name.clone()));
     }
-    Err(Diagnostic::error(format!("the rules have no analysis `{name}`")).suggest(name, known).into())
+    Err(Diagnostic::error(format!("the rules have no analysis `{name}`"))
+        .suggest(name, known)
+        .into())
 }
 
 /// The type of its one parameter, and of its result.
@@ -129,7 +133,8 @@ fn shown(fact: &Val, ty: &Ty, module: &Module) -> String {
         }
         (Val::List(items), Ty::Tuple(parts)) => {
             let parts = items.iter().zip(parts.iter()).map(|(fact, (name, ty))| {
-                name.map_or_else(String::new, |name| format!("{name} = ")) + &shown(fact, ty, module)
+                name.map_or_else(String::new, |name| format!("{name} = "))
+                    + &shown(fact, ty, module)
             });
             format!("({})", parts.collect::<Vec<_>>().join(", "))
         }

@@ -1,4 +1,4 @@
-//! What `verify` and `fuzz` share: their inputs, and how they show and save what they find.
+//! What `verify`, `fuzz` and `prove` share: their inputs, and how they show and save what they find.
 
 use std::path::{Path, PathBuf};
 
@@ -22,7 +22,7 @@ pub(super) struct CheckArgs {
     pub seed: u64,
     /// Appends each counterexample as a test to this rule file; a new file includes the rules
     #[arg(long, value_name = "RULES")]
-    save: Option<PathBuf>,
+    pub save: Option<PathBuf>,
     /// Accepted as by `opt`; these commands always split their files
     #[arg(long, hide = true)]
     split_input_file: bool,
@@ -32,10 +32,7 @@ impl CheckArgs {
     /// Loads the rules, and refuses a wrong `--save` before any work is done.
     pub fn load(&self) -> Result<Rules, Error> {
         let rules = self.rules.load()?;
-        if let Some(path) = &self.save {
-            Protected::new(&self.files, &[IR_EXTENSIONS]).check("--save", path)?;
-            read_saved(path)?;
-        }
+        self.save.iter().try_for_each(|path| check_save(path, &self.files))?;
         Ok(rules)
     }
 
@@ -49,6 +46,12 @@ impl CheckArgs {
         }
         Ok(cases)
     }
+}
+
+/// Refuses a `--save` that names one of the inputs, or anything but a rule file.
+pub(super) fn check_save(path: &Path, inputs: &[PathBuf]) -> Result<(), Error> {
+    Protected::new(inputs, &[IR_EXTENSIONS]).check("--save", path)?;
+    read_saved(path).map(drop)
 }
 
 /// The rule file that `--save` appends to, if it exists.
@@ -69,7 +72,7 @@ fn read_saved(path: &Path) -> Result<Option<Source>, Error> {
 }
 
 pub(super) fn report(
-    args: &CheckArgs,
+    save: Option<&Path>,
     rules: &Rules,
     set: &RuleSet,
     findings: &[Finding],
@@ -81,7 +84,7 @@ pub(super) fn report(
             set.evidence(finding)
         ))?;
     }
-    let Some((path, first)) = args.save.as_deref().zip(findings.first()) else { return Ok(()) };
+    let Some((path, first)) = save.zip(findings.first()) else { return Ok(()) };
     let original = read_saved(path)?;
     let mut text = match &original {
         Some(source) => source.text().to_owned(),

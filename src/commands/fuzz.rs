@@ -35,7 +35,7 @@ pub(super) fn run(args: &Args) -> Outcome {
         found = fuzzer.step();
     }
     progress.finish_and_clear();
-    findings::report(&args.check, &rules, set, found.as_slice())?;
+    findings::report(args.check.save.as_deref(), &rules, set, found.as_slice())?;
     let rows: Vec<_> =
         fuzzer.firings.iter().map(|&(rule, firings)| (rule, format!("{firings:>7}"))).collect();
     let (status, verdict) = match (&found, fuzzer.passed) {

@@ -15,6 +15,7 @@ mod huge_pages;
 mod layout;
 mod lsp;
 mod opt;
+mod prove;
 mod rules;
 mod stats;
 mod test;
@@ -43,6 +44,7 @@ enum Command {
     Equiv(equiv::Args),
     Verify(verify::Args),
     Fuzz(fuzz::Args),
+    Prove(prove::Args),
     Explain(explain::Args),
     Analyze(analyze::Args),
     Cost(cost::Args),
@@ -67,6 +69,7 @@ pub fn main() -> ExitCode {
         Command::Analyze(args) => analyze::run(&args),
         Command::Verify(args) => verify::run(&args),
         Command::Fuzz(args) => fuzz::run(&args),
+        Command::Prove(args) => prove::run(&args),
         Command::Test(args) => test::run(&args),
         Command::Equiv(args) => equiv::run(&args),
         Command::Cost(args) => cost::run(&args),

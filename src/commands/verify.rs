@@ -47,7 +47,7 @@ pub(super) fn run(args: &Args) -> Outcome {
     // The smallest for each rule.
     found.sort_by_key(|finding| (finding.rules.clone(), finding.ops()));
     found.dedup_by_key(|finding| finding.rules.clone());
-    findings::report(&args.check, &rules, set, &found)?;
+    findings::report(args.check.save.as_deref(), &rules, set, &found)?;
 
     let outcomes = tallies.iter().flat_map(|tally| &tally.outcomes).copied().collect();
     let was_generated = args.check.files.is_empty();
@@ -72,7 +72,7 @@ pub(super) fn run(args: &Args) -> Outcome {
     })
 }
 
-fn chosen(set: &RuleSet, names: &[String]) -> Result<Vec<RuleId>, Error> {
+pub(super) fn chosen(set: &RuleSet, names: &[String]) -> Result<Vec<RuleId>, Error> {
     let mut rules = set.running();
     let known: Vec<_> = rules.iter().map(|&rule| &set.pattern(rule).name).collect();
     if let Some(name) = names.iter().find(|name| !known.contains(name)) {

@@ -6,9 +6,12 @@ mod passes;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
+use rewarp_ir::Module;
+use rewarp_prove::{Equivalence, prove_equivalence};
 use rewarp_verify::equiv::{Options, Verdict, compare};
 
 use super::files::{self, Content, Input, InputArgs, STANDARD};
+use super::prove::SolverArgs;
 use super::{Outcome, counted};
 use crate::library::error::Status;
 use crate::library::targets;
@@ -34,6 +37,11 @@ pub(super) struct Args {
     /// Assumes that pointer arguments never overlap, as a software pipeliner does
     #[arg(long)]
     no_alias: bool,
+    /// Proves it for all inputs, with an SMT solver; for functions on numbers, without loops
+    #[arg(long)]
+    prove: bool,
+    #[command(flatten)]
+    solver: SolverArgs,
     /// A rule file that declares ops of the two files; its rules are not run
     #[arg(long, short, value_name = "RULES")]
     rules: Vec<String>,
@@ -78,6 +86,16 @@ fn compare_files(args: &Args, rules: &Rules, paths: [&Path; 2]) -> Outcome {
     let sources = [files::read(paths[0])?, files::read(paths[1])?];
     let [mut a, mut b] =
         sources.each_ref().map(|source| Input::new(source, rules, args.input.split_input_file));
+    let options = args.options();
+    let proof = args.prove.then(|| args.solver.options()).transpose()?;
+    let judge = |before: &Module, after: &Module| match &proof {
+        None => judgement(&compare(before, after, targets::layouts(), &options)),
+        Some(proof) => match prove_equivalence(before, after, targets::layouts(), proof) {
+            Equivalence::Proved => (Status::Success, "proved: the same on all inputs".to_owned()),
+            Equivalence::Different(difference) => judgement(&Verdict::Different(difference)),
+            Equivalence::Undecided(reason) => judgement(&Verdict::Undecided(reason)),
+        },
+    };
     let (mut status, mut previous) = (Status::Success, None);
     for pairs in 0.. {
         let (before, after) = match (next_stage(&mut a), next_stage(&mut b)) {
@@ -100,18 +118,18 @@ fn compare_files(args: &Args, rules: &Rules, paths: [&Path; 2]) -> Outcome {
                 continue;
             }
             (Content::Unreadable(cause), _) | (_, Content::Unreadable(cause)) => {
-                Verdict::Undecided(cause.message)
+                judgement(&Verdict::Undecided(cause.message))
             }
             // Most passes of a dump change nothing.
             (Content::Module(before), Content::Module(after)) => match previous.take() {
                 Some((compared, verdict)) if compared == texts => verdict,
-                _ => compare(&before, &after, targets::layouts(), &args.options()),
+                _ => judge(&before, &after),
             },
         };
         let is_one_of_many = a.is_split || args.a.as_deref().is_some_and(Path::is_dir);
         let name = if is_one_of_many { before.0.name + ": " } else { String::new() };
-        files::print(&format!("{name}{verdict}\n"))?;
-        status = status.max(status_of(&verdict));
+        files::print(&format!("{name}{}\n", verdict.1))?;
+        status = status.max(verdict.0);
         previous = Some((texts, verdict));
     }
     for input in [a, b] {
@@ -130,10 +148,12 @@ fn next_stage<'a>(input: &mut Input<'a>) -> Option<(files::Part<'a>, Content)> {
     })
 }
 
-fn status_of(verdict: &Verdict) -> Status {
-    match verdict {
+/// The exit status, and the report.
+fn judgement(verdict: &Verdict) -> (Status, String) {
+    let status = match verdict {
         Verdict::Same(_) => Status::Success,
         Verdict::Different(_) => Status::Finding,
         Verdict::Undecided(_) => Status::Undecided,
-    }
+    };
+    (status, verdict.to_string())
 }

@@ -140,7 +140,7 @@ pub(crate) fn compare_in_detail(
 }
 
 /// The public functions with bodies; the private ones, if there are no others.
-fn entry_points(module: &Module) -> Vec<(&'static str, Op)> {
+pub fn entry_points(module: &Module) -> Vec<(&'static str, Op)> {
     let text = |op, name: &str| module.attr(op, name).and_then(|attr| attr.as_str());
     let has_body = |&op: &Op| {
         module.attr(op, "function_type").is_some() && module.entry_block(op, 0).is_some()
