@@ -167,7 +167,7 @@ impl Rules {
         Ok(self.pricing.get_or_init(|| Stage { file, program, options }))
     }
 
-    fn add(&mut self, file: RuleFile) -> Result<(), Error> {
+    pub(crate) fn add(&mut self, file: RuleFile) -> Result<(), Error> {
         let (program, warnings) = self.check(&file)?;
         self.warnings.extend(warnings.into_iter().map(crate::Diagnostic));
         self.registry = program.registry.clone();

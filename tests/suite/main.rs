@@ -1,5 +1,6 @@
 //! The integration tests, in one binary because linking is slow.
 
+mod compilers;
 mod costs;
 mod equiv;
 mod host;

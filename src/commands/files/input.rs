@@ -22,6 +22,7 @@ pub struct Input<'a> {
     pub is_dump: bool,
     /// Does the file have more than one part?
     pub is_split: bool,
+    skips_unreadable: bool,
     modules: usize,
     /// How many parts were unreadable, and why the first one with a header was.
     unreadable: usize,
@@ -49,7 +50,22 @@ impl<'a> Input<'a> {
         let pending = VecDeque::from(rewarp_ir::chunks(source.text(), split));
         let is_dump = pending.iter().any(|chunk| chunk.pass.is_some());
         let is_split = pending.len() > 1;
-        Input { source, rules, pending, is_dump, is_split, modules: 0, unreadable: 0, cause: None }
+        Input {
+            source,
+            rules,
+            pending,
+            is_dump,
+            is_split,
+            skips_unreadable: is_dump,
+            modules: 0,
+            unreadable: 0,
+            cause: None,
+        }
+    }
+
+    /// Treats a part that is not valid IR as a dump does, even in another kind of file.
+    pub fn skipping_unreadable(self) -> Input<'a> {
+        Input { skips_unreadable: true, ..self }
     }
 
     /// Visits each module of a file, and warns of the parts that it skips.
@@ -135,7 +151,7 @@ impl<'a> Iterator for Input<'a> {
                 self.modules += usize::from(!module.is_blank());
                 Content::Module(Box::new(module))
             }
-            Err(error) if self.is_dump => {
+            Err(error) if self.skips_unreadable => {
                 self.unreadable += 1;
                 let is_stage = chunk.pass.is_some();
                 if self.cause.as_ref().is_none_or(|(was_stage, _)| is_stage && !was_stage) {

@@ -6,6 +6,7 @@
 mod blame;
 mod boundary;
 mod branches;
+mod external;
 mod fuzz;
 mod tally;
 mod verify;
@@ -19,6 +20,9 @@ use rewarp_rewrite::{Cause, Firing, Machine, Observer, Settings, Val};
 
 pub use self::blame::Finding;
 pub use self::branches::{Branch, Outcomes};
+pub use self::external::{
+    Reply, Rewriter, RewriterCounts, RewriterFault, RewriterFinding, RewriterFuzzer, Trial,
+};
 pub use self::fuzz::Fuzzer;
 pub use self::tally::{Gap, Tally};
 pub use self::verify::verify;

@@ -1,5 +1,8 @@
 //! `rewarp fuzz`.
 
+mod command;
+mod shell;
+
 use std::time::{Duration, Instant};
 
 use indicatif::ProgressBar;
@@ -10,17 +13,23 @@ use super::findings::{self, CheckArgs};
 use super::{Outcome, counted};
 use crate::library::error::Status;
 
-/// Fuzzes a rule set with mutated programs, and with its rules in other orders
+/// Fuzzes a rule set with mutated programs, and with its rules in other orders; or fuzzes another program
 #[derive(clap::Args)]
+#[command(mut_arg("rules", |rules| rules.required(false).required_unless_present("command")))]
 pub(super) struct Args {
     #[command(flatten)]
     check: CheckArgs,
     /// How long to go on if nothing is found
     #[arg(long, value_name = "N", default_value_t = 60)]
     seconds: u32,
+    #[command(flatten)]
+    external: command::CommandArgs,
 }
 
 pub(super) fn run(args: &Args) -> Outcome {
+    if let Some(command) = &args.external.command {
+        return command::run(args, command);
+    }
     let rules = args.check.load()?;
     let generator = rules.generator()?;
     let set = generator.rules();

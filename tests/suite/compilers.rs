@@ -1,0 +1,166 @@
+//! The checker on other compilers: `equiv --passes` on their dumps, and `fuzz --command` on their passes.
+
+use crate::support::Sandbox;
+
+fn function(name: &str, op: &str) -> String {
+    format!(
+        "func.func @{name}(%a: i4, %b: i4) -> i4 {{\n  %r = arith.{op} : i4\n  return %r : i4\n}}\n"
+    )
+}
+
+fn part(when: &str, pass: &str, text: &str) -> String {
+    format!("// -----// IR Dump {when} Pass ({pass}) //----- //\n{text}\n")
+}
+
+/// The exit status, and the verdict and the pass of each line of the report.
+fn passes(parts: &[String]) -> (i32, Vec<String>) {
+    let ran = Sandbox::with(&[("k.dump", &parts.concat())]).run(&["equiv", "--passes", "k.dump"]);
+    let lines = ran.stdout.lines().take_while(|line| line.starts_with(' '));
+    let words = |line: &str| {
+        Vec::from_iter(line.split(':').next().unwrap().split_whitespace().skip(1)).join(" ")
+    };
+    (ran.status, lines.map(words).collect())
+}
+
+const SUM: &str = "addi %a, %b";
+const SWAPPED: &str = "addi %b, %a";
+const WRONG: &str = "ori %b, %a";
+
+#[test]
+fn a_change_between_two_before_parts_is_the_work_of_the_first() {
+    let module = |op| format!("module {{\n{}}}\n", function("f", op));
+    let lowered = "module {\n  my.lowered\n}\n";
+    let mut dump = vec![
+        "a warning\n".to_owned(),
+        part("Before", "nothing", &module(SUM)),
+        part("Before", "swap", &module(SUM).replace("%r", "%renamed")),
+        "// -----// Swapper internal IR Dump After: Half\n".to_owned() + &module(WRONG) + "\n",
+        part("Before", "lower", &module(SWAPPED)),
+        part("Before", "last", lowered),
+    ];
+    assert_eq!(passes(&dump), (0, vec!["same swap on @f".into(), "not checked lower".into()]));
+
+    dump.insert(5, part("Before", "later", &module(WRONG)));
+    let sandbox = Sandbox::with(&[("k.dump", &dump.concat())]);
+    sandbox
+        .run(&["equiv", "--passes", "k.dump"])
+        .exits(1)
+        .prints("different    lower on @f")
+        .prints("    %a = ")
+        .prints("- %r = arith.addi %b, %a")
+        .prints("+ %r = arith.ori %b, %a");
+}
+
+#[test]
+fn functions_that_are_dumped_alone_are_each_followed() {
+    let dump = [
+        part("After", "first", &function("f", SUM)),
+        part("After", "first", &function("g", WRONG)),
+        part("After", "second", &function("f", SWAPPED)),
+        part("After", "second", &function("g", WRONG)),
+        part(
+            "After",
+            "third",
+            &format!("module {{\n{}{}}}\n", function("f", SWAPPED), function("g", SUM)),
+        ),
+    ];
+    let wanted =
+        ["not checked first", "not checked first", "same second on @f", "different third on @g"];
+    assert_eq!(passes(&dump), (1, wanted.map(String::from).into()));
+}
+
+#[test]
+fn a_pipeliner_may_assume_that_pointers_do_not_alias() {
+    let kernel = |first: &str, second: &str| {
+        format!(
+            "module {{\ntt.func @k(%p: !tt.ptr<i32>, %q: !tt.ptr<i32>, %x: i32) -> i32 {{\n{first}\n{second}\n\
+             tt.return %v : i32\n}}\n}}\n"
+        )
+    };
+    let (load, store) = ("%v = tt.load %p : !tt.ptr<i32>", "tt.store %q, %x : !tt.ptr<i32>");
+    let hoisted_by = |pass| {
+        passes(&[
+            part("Before", pass, &kernel(store, load)),
+            part("Before", "next", &kernel(load, store)),
+        ])
+        .0
+    };
+    assert_eq!((hoisted_by("tritongpu-pipeline"), hoisted_by("cse")), (0, 1));
+}
+
+#[test]
+fn a_kernel_that_is_compiled_again_is_no_change() {
+    let early = format!("module {{\n{}}}\n", function("f", WRONG));
+    let late =
+        format!("module attributes {{\"ttg.num-warps\" = 4 : i32}} {{\n{}}}\n", function("f", SUM));
+    assert_eq!(
+        passes(&[part("Before", "cse", &late), part("Before", "inline", &early)]),
+        (0, vec![])
+    );
+}
+
+#[test]
+fn a_dump_in_which_nothing_can_be_run_is_undecided() {
+    let opaque = |name| format!("func.func @f() {{\n  \"my.{name}\"() : () -> ()\n  return\n}}\n");
+    let dump = [part("Before", "rename", &opaque("a")), part("After", "rename", &opaque("b"))];
+    assert_eq!(passes(&dump), (3, vec!["not checked rename on @f".into()]));
+    assert_eq!(passes(&[function("f", SUM)]).0, 2);
+}
+
+#[cfg(unix)]
+mod commands {
+    use super::{SUM, function};
+    use crate::support::{Ran, Sandbox};
+
+    /// The given program, which has an addition among other ops, is the first that is tried.
+    fn fuzz(command: &str, flags: &[&str]) -> (Ran, Sandbox) {
+        let padded =
+            function("f", SUM).replace("  return %r", "  %s = arith.xori %r, %a : i4\n  return %s");
+        let sandbox = Sandbox::with(&[("lit.mlir", &format!("my.unknown\n// -----\n{padded}"))]);
+        (sandbox.run(&[&["fuzz", "lit.mlir", "--command", command], flags].concat()), sandbox)
+    }
+
+    #[test]
+    fn a_wrong_result_is_shrunk_and_saved() {
+        let (ran, sandbox) = fuzz("sed s/arith.addi/arith.subi/", &["--save", "found"]);
+        ran.exits(1)
+            .prints("finding 1, wrong result")
+            .prints("arith.subi")
+            .says("skipped 1 of the 2");
+        let saved = sandbox.read("found/wrong-result-1.mlir");
+        assert!(saved.contains("= arith.addi") && !saved.contains("arith.xori"), "{saved}");
+        sandbox.run(&["opt", "found"]).exits(0);
+    }
+
+    #[test]
+    fn each_kind_of_fault_is_named() {
+        let on_addition = |action: &str| {
+            format!("p=$(cat); case $p in *arith.addi*) {action};; esac; echo \"$p\"")
+        };
+        for (command, flags, kind) in [
+            ("sed s/arith.addi/arith.addf/".to_owned(), &[][..], "invalid output"),
+            (
+                on_addition("echo Assertion failed >&2; kill -ABRT $$"),
+                &[],
+                "crash: Assertion failed",
+            ),
+            (
+                on_addition("echo error: no >&2; exit 1"),
+                &["--validate", "true"],
+                "failure: error: no",
+            ),
+        ] {
+            fuzz(&command, flags).0.exits(1).prints(&format!("finding 1, {kind}"));
+        }
+        // It hangs once, so that shrinking takes no time.
+        let hang = "grep -q '@f(%a' && mkdir once && exec sleep 30";
+        fuzz(hang, &["--timeout", "2"]).0.exits(1).prints("finding 1, hang");
+    }
+
+    #[test]
+    fn a_command_that_shows_nothing_is_undecided() {
+        fuzz("cat", &["--seconds", "1"]).0.exits(3).prints("changed 0 of");
+        fuzz("no-such-command", &[]).0.exits(2).says("cannot run `no-such-command`");
+        fuzz("cat", &["--dialect", "airth"]).0.exits(2).says("did you mean `arith`");
+    }
+}
