@@ -65,7 +65,11 @@ def test_rules_for_the_finished_ttir_also_run_on_a_file(rule: WriteRule, tmp_pat
 
 
 def test_files_compose_by_their_places(rule: WriteRule, tmp_path: Path) -> None:
-    rules: list[str | Path] = [rule(SUBTRACT, "late.rw"), "triton/layouts", rule(MULTIPLY, "early.rw", "after make_ttir")]
+    rules: list[str | Path] = [
+        rule(SUBTRACT, "late.rw"),
+        "triton/layouts",
+        rule(MULTIPLY, "early.rw", "after make_ttir"),
+    ]
     with install(rules, strict=True):
         assert arithmetic() == {"mul"}
     assert len(inputs(tmp_path, rules)) == len(inputs(tmp_path, "triton/layouts")) + 2

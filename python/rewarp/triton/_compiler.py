@@ -15,7 +15,7 @@ from typing import Any
 from rewarp._command import RewarpError
 from rewarp.triton import _notices, _stock
 from rewarp.triton._job import Fallback, Job, Metadata, Rewriting
-from rewarp.triton._notices import FallbackWarning, RemarkWarning
+from rewarp.triton._notices import FallbackWarning, RemarkWarning, StaleTuningWarning
 from rewarp.triton._patching import divert, wrap
 from rewarp.triton._pipeline import Module
 from rewarp.triton._setup import Setup
@@ -74,6 +74,9 @@ def _compile(stock: Callable[..., Any], *arguments: Any, **keywords: Any) -> Any
         _notices.give((FallbackWarning, kernel.name, f"rewarp left {kernel.name} to Triton's own passes: {cause}"))
     if remarks := getattr(kernel.metadata, "rewarp_remarks", None):
         _notices.give((RemarkWarning, kernel.name, f"rewarp's rules remark on {kernel.name}:\n{remarks}"))
+    if setup.tuned and (why := getattr(kernel.metadata, "rewarp_stale", None)):
+        text = f"rewarp skips the entry for {kernel.name} in {setup.tuned.path}, and any like it: {why}"
+        _notices.give((StaleTuningWarning, "", text))
     return kernel
 
 

@@ -9,7 +9,9 @@ from typing import Any
 from rewarp._command import RewarpError
 from rewarp.triton._pipeline import Module, Pipeline, parse
 from rewarp.triton._places import AFTER, BEFORE, INSTEAD, TTGIR, TTIR, Place
-from rewarp.triton._setup import Setup
+from rewarp.triton._rules import shared_limits
+from rewarp.triton._setup import Setup, matches
+from rewarp.triton._tuned import Choice, Tuned, gpu_name, kernel_key
 
 Metadata = dict[str, Any]
 
@@ -59,16 +61,28 @@ class Rewriting(Job):
         self._dumps = itertools.count(1)
         self._hash = ""
 
+    @property
+    def _phases(self) -> dict[Place, list[int]]:
+        return self._rules.phases if self._rules else {}
+
     def make(self, stage: str, stock: Callable[..., Module], module: Module, *arguments: Any) -> Module:
         self.kernel, self._hash = module.get_entry_func_name(), arguments[0].get("hash", "")
         self._stages_made.add(stage)
-        if not self.setup.covers(self.kernel):
-            return stock(module, *arguments)
+        metadata, options = arguments[:2]
+        if not matches(self.kernel, self.setup.kernels):
+            self._rules = None
+        elif (tuned := self.setup.tuned) and stage == TTGIR:
+            self._follow(tuned, module, metadata, options)
+        elif tuned and any(TTIR in (place.stage, place.name) for place in self._phases):
+            # A kernel is known by the TTIR that stock Triton makes, which the other rules may change.
+            finished = stock(parse(module.str(), module.context), *arguments)
+            if isinstance(self._find(tuned, finished, metadata), Choice):
+                return finished
         if stage == TTGIR:
             # Here, and not in the stage before, which a kernel from a .ttir file skips.
             module = self._run_at(module, [Place(AFTER, TTIR)])
         module = self._run_at(module, [Place(BEFORE, stage)])
-        if places := [place for place in self._rules.phases if place.stage == stage]:
+        if places := [place for place in self._phases if place.stage == stage]:
             self.has_interfered = True
             module = Pipeline(module, places, self._run_at).run_stage(stock, *arguments)
         else:
@@ -83,9 +97,25 @@ class Rewriting(Job):
         elif extension == "llir" and self.has_interfered:
             self._check_memory(metadata)
 
+    def _find(self, tuned: Tuned, ttir: Module, metadata: Metadata) -> Choice | str | None:
+        return tuned.find(self.kernel, kernel_key(ttir, metadata), gpu_name(metadata["target"]))
+
+    def _follow(self, tuned: Tuned, ttir: Module, metadata: Metadata, options: Any) -> None:
+        found = self._find(tuned, ttir, metadata)
+        if isinstance(found, str):
+            metadata["rewarp_stale"] = found
+        elif found:
+            self._rules = found.rules
+            self._stages_made = {TTGIR}  # The rules were timed from the finished TTIR on.
+            self._reached.clear()
+            if found.num_warps:
+                self.has_interfered = True
+                # The later stages hold this very object, which is frozen and belongs to this compile alone.
+                vars(options)["num_warps"] = metadata["num_warps"] = found.num_warps
+
     def _run_at(self, module: Module, places: Sequence[Place]) -> Module:
-        phases = sorted({phase for place in places for phase in self._rules.phases.get(place, ())})
-        if not phases:
+        phases = sorted({phase for place in places for phase in self._phases.get(place, ())})
+        if not self._rules or not phases:
             return module
         self.has_interfered = True
         self._reached.update(places)
@@ -117,10 +147,8 @@ class Rewriting(Job):
         if TTGIR not in self._stages_made:
             self.has_interfered = True
             raise RewarpError(f"the backend does not call Triton's own {TTGIR}")
-        if not self.setup.covers(self.kernel):
-            return
-        ran = {phase for place in self._reached for phase in self._rules.phases[place]}
-        for place, phases in self._rules.phases.items():
+        ran = {phase for place in self._reached for phase in self._phases[place]}
+        for place, phases in self._phases.items():
             if place.stage in self._stages_made and not ran.issuperset(phases):
                 why = f"Triton does not run {place} for this target and these options"
                 if not ran:
@@ -129,15 +157,15 @@ class Rewriting(Job):
 
     def _check_memory(self, metadata: Metadata) -> None:
         """Triton would only find out at the launch. Where its own kernel does not fit either, that is left to it."""
-        target = metadata["target"]
-        shared_limit = self._rules.shared_limits.get(f"{target.backend}:{target.arch}")
-        for field, what, limit in (
-            ("shared", "bytes of shared memory", shared_limit),
-            ("tmem_size", "columns of tensor memory", TENSOR_MEMORY_COLUMNS),
-        ):
+
+        def check(field: str, unit: str, limit: int | None) -> None:
             needed = metadata.get(field) or 0
-            if needed > (limit or LEAST_SHARED_BYTES):
+            if limit is None or needed > limit:
                 stock = getattr(self._compile_stock().metadata, field) or 0
                 if stock <= (limit or needed - 1):
                     bound = f"the limit is {limit}" if limit else "the limit of this GPU is not known"
-                    raise RewarpError(f"it would need {needed} {what} in place of {stock}, and {bound}")
+                    raise RewarpError(f"it would need {needed} {unit} in place of {stock}, and {bound}")
+
+        check("tmem_size", "columns of tensor memory", TENSOR_MEMORY_COLUMNS)
+        if metadata["shared"] > LEAST_SHARED_BYTES:
+            check("shared", "bytes of shared memory", shared_limits().get(gpu_name(metadata["target"])))

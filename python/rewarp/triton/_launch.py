@@ -7,44 +7,42 @@ import os
 import runpy
 import shlex
 import sys
+from collections.abc import Sequence
 
 from rewarp._command import RewarpError, rule_flags
-from rewarp.triton import _compiler, _inductor
+from rewarp.triton import _compiler, _flags, _inductor
+from rewarp.triton._flags import VARIABLE
 from rewarp.triton._patching import when_imported
-from rewarp.triton._rules import RuleSet, absolute
+from rewarp.triton._rules import absolute
 from rewarp.triton._setup import Setup
-
-VARIABLE = "REWARP_TRITON"
-
-
-def _assignment(text: str) -> tuple[str, str]:
-    name, equals, value = text.partition("=")
-    if not equals:
-        raise argparse.ArgumentTypeError(f"expected NAME=VALUE, not {text!r}")
-    return name, value
+from rewarp.triton._tune import record
 
 
 def _parser(program: str) -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(program, description="Runs a Python program with rules inside its Triton.")
-    parser.add_argument("--rules", action="append", required=True, help="a file or a built-in pack; may repeat")
-    place = parser.add_mutually_exclusive_group()
-    place.add_argument("--replace", metavar="PASS", help="run all rules in place of each run of this pass")
-    place.add_argument("--after", metavar="PASS", help="run them after it (with neither: where they say)")
-    parser.add_argument("--set", action="append", default=[], type=_assignment, metavar="NAME=VALUE")
-    parser.add_argument("--kernel", action="append", metavar="PATTERN", help="leave other kernels alone; may repeat")
+    description = "Runs a Python program with rules inside its Triton."
+    epilog = "`python -m rewarp.triton tune` picks each kernel's rules by measurement."
+    parser = argparse.ArgumentParser(program, description=description, epilog=epilog)
+    _flags.add_rules(parser)
+    parser.add_argument("--tuned", type=os.path.abspath, metavar="FILE", help="what `tune` chose for each kernel")
     parser.add_argument("--strict", action="store_true", help="fail on a kernel that cannot be rewritten")
     parser.add_argument("--dump", type=os.path.abspath, metavar="DIR", help="save the IR before and after the rules")
+    parser.add_argument("--record", help=argparse.SUPPRESS)  # How `tune` runs its program.
     return parser
 
 
 def _install_with_triton(parser: argparse.ArgumentParser, args: argparse.Namespace) -> None:
+    if args.record:
+        record.start(args.record)
+        return
+    if not args.rules and not args.tuned:
+        parser.error("give --rules or --tuned")
     args.rules = absolute(args.rules)
 
     def now(_: object) -> None:
         try:
             _inductor.require_support()
-            rules = RuleSet(args.rules, dict(args.set), args.replace, args.after)
-            _compiler.activate(Setup(rules, args.kernel, args.strict, args.dump))
+            given = {name: getattr(args, name) for name in ("replace", "after", "tuned", "strict", "dump")}
+            _compiler.activate(Setup.of(args.rules, options=dict(args.set), kernels=args.kernel, **given))
         except (RewarpError, ValueError, OSError) as error:
             parser.exit(2, f"{parser.prog}: {error}\n")
 
@@ -61,19 +59,15 @@ def from_environment() -> None:
         os._exit(2)  # This early, Python would bury the message under a fatal error of its own.
 
 
-def main() -> None:
+def main(arguments: Sequence[str]) -> None:
     parser = _parser("python -m rewarp.triton")
-    parser.add_argument("-m", action="store_true", help="the program is a module's name")
-    parser.add_argument("program")
-    parser.add_argument("arguments", nargs=argparse.REMAINDER)
-    args = parser.parse_args()
-    if not args.m and not os.path.exists(args.program):
-        parser.error(f"cannot find {args.program}")
+    args = _flags.parse_with_program(parser, arguments)
     _install_with_triton(parser, args)
 
     # For the processes that the program starts.
     flags = rule_flags(args.rules, dict(args.set)) + [f"--kernel={pattern}" for pattern in args.kernel or ()]
-    flags += [f"--{flag}={value}" for flag in ("replace", "after", "dump") if (value := getattr(args, flag))]
+    named = ("replace", "after", "tuned", "dump", "record")
+    flags += [f"--{flag}={value}" for flag in named if (value := getattr(args, flag))]
     os.environ[VARIABLE] = shlex.join(flags + ["--strict"] * args.strict)
 
     sys.argv = [args.program, *args.arguments]

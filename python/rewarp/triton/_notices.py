@@ -14,6 +14,10 @@ class RemarkWarning(UserWarning):
     """The rules had something to say about a kernel, such as why they left an op alone."""
 
 
+class StaleTuningWarning(UserWarning):
+    """An entry of the tuned file was skipped, as it is for another GPU, Triton or rule text."""
+
+
 Notice = tuple[type[Warning], str, str]
 """A category, what the notice is about, and its text."""
 

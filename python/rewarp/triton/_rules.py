@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import functools
 import hashlib
 import json
@@ -29,6 +30,12 @@ def _engine_digest() -> str:
     return hashlib.sha256(executable().read_bytes()).hexdigest()
 
 
+@functools.cache
+def shared_limits() -> dict[str, int]:
+    """By target."""
+    return dict(json.loads(run("host"))["shared_limits"])
+
+
 class Rewritten(NamedTuple):
     ir: str
     remarks: list[tuple[str, str]]
@@ -41,11 +48,18 @@ class RuleSet:
 
     def __init__(self, rules: Rules, options: Options, replace: str | None = None, after: str | None = None) -> None:
         self.names, self.options = absolute(rules), dict(options)
-        self.given_place = _places.from_arguments(replace, after, _stock.find().passes)
+        self.replace, self.after = replace, after
+        self._given_place = _places.from_arguments(replace, after, _stock.find().passes)
         if not self.names:
             raise ValueError("no rules are given")
         self._engine = _engine_digest()
         self._describe()
+
+    def with_options(self, options: Options) -> RuleSet:
+        changed = copy.copy(self)
+        changed.options = {**self.options, **options}
+        changed._key = changed._digest()
+        return changed
 
     def rewrite(self, ir: str, phases: Sequence[int]) -> Rewritten:
         return Rewritten(**self._ask(f"--phases={','.join(map(str, phases))}", ir=ir))
@@ -72,7 +86,10 @@ class RuleSet:
             for place in self._places_of([Place(**place) for place in written]):
                 phases.setdefault(place, []).append(index)
         self.phases = phases
-        self.shared_limits: dict[str, int] = description["shared_limits"]
+        self.tries: dict[str, list[Any]] = description["tries"]
+        """For each option, the values that `tune` tries."""
+        # Unlike the key, it is the same on any machine.
+        self.text_digest = digest([text.splitlines() for _, text in description["sources"]])[:12]
         # The other sources are built in: part of the engine, unless a folder stands in for them.
         self._files = [Path(source) for source, _ in description["sources"] if os.path.isabs(source)]
         if folder := os.environ.get("REWARP_RULES"):
@@ -80,8 +97,8 @@ class RuleSet:
         self._key = self._digest()
 
     def _places_of(self, written: list[Place]) -> list[Place]:
-        return [self.given_place] if self.given_place else _places.from_file(written, _stock.find().passes)
+        return [self._given_place] if self._given_place else _places.from_file(written, _stock.find().passes)
 
     def _digest(self) -> str:
         texts = [file.is_file() and file.read_bytes() for file in self._files]
-        return digest(self._engine, self.names, sorted(self.options.items()), self.given_place, texts)
+        return digest(self._engine, self.names, sorted(self.options.items()), self._given_place, texts)

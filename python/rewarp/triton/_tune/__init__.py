@@ -1,0 +1,1 @@
+"""Chooses each kernel's rules by measurement."""
