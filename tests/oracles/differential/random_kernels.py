@@ -77,8 +77,8 @@ def without(shape: Shape, dim: int) -> Shape:
 class Writer:
     """Each method that `STEPS` names adds an op on a tensor, or returns None if it does not apply to it."""
 
-    def __init__(self, seed: int, floats: bool) -> None:
-        self.random, self.floats = random.Random(seed), floats
+    def __init__(self, seed: int, floats: bool, largest: int) -> None:
+        self.random, self.floats, self.largest = random.Random(seed), floats, largest
         self.lines: list[str] = []
         self.tensors: list[Tensor] = []
         self.stores = 0
@@ -101,11 +101,15 @@ class Writer:
 
     def shape(self) -> Shape:
         if self.chance(0.3):
-            return (self.pick(16, 32, 64), self.pick(32, 32, 64))
+            return (self.side(self.pick(16, 32)), self.side(32))
         while True:
             shape = tuple(self.pick(1, 2, 4, 8, 16, 32, 32, 64, 128, 256, 512) for _ in range(self.pick(1, 2, 2, 2, 3)))
-            if 8 <= math.prod(shape) <= 2048:
+            if 8 <= math.prod(shape) <= self.largest:
                 return shape
+
+    def side(self, least: int) -> int:
+        """A size of a dot."""
+        return least * self.pick(1, 1, 2) if self.largest > 1024 else least
 
     def dtype(self) -> str:
         return self.pick(*EXACT_UP_TO) if self.floats and self.chance(0.6) else "int32"
@@ -228,7 +232,7 @@ class Writer:
         return x._replace(code=f"tl.reshape({x}, {tuple(shape)})", shape=tuple(shape))
 
     def join(self, x: Tensor) -> Tensor | None:
-        if x.size > 1024 or len(x.shape) > 2:
+        if 2 * x.size > self.largest or len(x.shape) > 2:
             return None
         y = self.operand(x.shape, x.dtype)
         return Tensor(f"tl.join({x}, {y})", (*x.shape, 2), x.dtype, max(x.bound, y.bound))
@@ -241,17 +245,17 @@ class Writer:
         return Tensor(f"{halves}[0] - {halves}[1] - {halves}[1]", shape, x.dtype, 3 * x.bound)
 
     def broadcast(self, x: Tensor) -> Tensor | None:
-        if x.size > 512 or len(x.shape) > 2:
+        if 2 * x.size > self.largest or len(x.shape) > 2:
             return None
         x, axis = self.cast(x, x.dtype, 64), self.random.randrange(len(x.shape) + 1)
-        copies = self.pick(*(count for count in (2, 4, 16, 32, 64) if count * x.size <= 2048))
+        copies = self.pick(*(count for count in (2, 4, 16, 32, 64) if count * x.size <= self.largest))
         y = self.operand((*x.shape[:axis], copies, *x.shape[axis:]), x.dtype)
         return y._replace(code=f"tl.expand_dims({x}, {axis}) + {y}", bound=x.bound + y.bound)
 
     def gather(self, x: Tensor) -> Tensor:
         axis = self.axis(x)
         size = x.shape[axis]
-        taken = max(1, self.pick(size, size, size // 2, size // 4, 2 * size if x.size <= 1024 else 1))
+        taken = max(1, self.pick(size, size, size // 2, size // 4, 2 * size if 2 * x.size <= self.largest else 1))
         shape = (*x.shape[:axis], taken, *x.shape[axis + 1 :])
         return x._replace(code=f"tl.gather({x}, {self.operand(shape, 'int32')} & {size - 1}, {axis})", shape=shape)
 
@@ -284,7 +288,7 @@ class Writer:
     def dot(self, x: Tensor) -> Tensor | None:
         if len(x.shape) != 2 or not all(16 <= size <= 64 for size in x.shape):
             return None
-        dtype, size = self.factor_type(), self.pick(16, 32, 64)
+        dtype, size = self.factor_type(), self.side(self.pick(16, 32))
         x = self.cast(x, dtype, 16)
         if x.shape[0] >= 32 and self.chance(0.3):
             return self.product(self.factor((size, x.shape[0]), dtype), x)
@@ -294,7 +298,7 @@ class Writer:
         """A matmul that the pipeliner takes, or with a second dot and a running maximum, an attention."""
         if len(x.shape) != 2 or not all(16 <= size <= 64 for size in x.shape):
             return None
-        dtype, depth, (rows, columns) = self.factor_type(), self.pick(32, 64), x.shape
+        dtype, depth, (rows, columns) = self.factor_type(), self.side(32), x.shape
         total = self.named(self.cast(x, "int32" if dtype == "int8" else "float32", 1024))
         a, b = self.factor((rows, depth), dtype, " + i * 64"), self.factor((depth, columns), dtype, " + i * 64")
         body = []
@@ -309,7 +313,7 @@ class Writer:
     def scaled_dot(self, x: Tensor) -> Tensor | None:
         if not self.floats or len(x.shape) != 2 or not all(32 <= size <= 64 for size in x.shape):
             return None
-        (rows, columns), depth = x.shape, self.pick(64, 64, 128)
+        (rows, columns), depth = x.shape, self.side(64)
         total = self.named(self.cast(x, "float32", 1024))
         shift = self.pick("", " + i * 64")
 
@@ -404,8 +408,9 @@ STEPS: dict[Callable[[Writer, Tensor], Tensor | None], float] = {
 }
 
 
-def random_kernel(seed: int, floats: bool, most_steps: int) -> Kernel:
-    writer = Writer(seed, floats)
+def random_kernel(seed: int, floats: bool, most_steps: int, largest: int) -> Kernel:
+    """Only dots make tensors of more than `largest` elements."""
+    writer = Writer(seed, floats, largest)
     tensors = writer.tensors
     tensors.append(writer.named(writer.load(writer.shape(), writer.dtype())))
     steps = writer.random.randint(2, most_steps)

@@ -98,6 +98,9 @@ def install(rules: tuple[str, ...]) -> None:
 
 def compile_kernel(kernel: Kernel, target: str, args: argparse.Namespace, folder: Path) -> Compiled:
     """Goes through Triton's stages as far as the mode needs."""
+    if args.mode == "lower":
+        # Triton's own lowering is over by then, and LLVM's optimizer would take as long again.
+        triton._C.libtriton.llvm.optimize_module = lambda *_, **__: None
     if folder.name == "rules":
         install(tuple(args.rules or ["triton/layouts"]))
     path = folder / "kernel.py"
@@ -150,7 +153,7 @@ class Checker:
 
     def check(self, seed: int) -> tuple[str, str]:
         """The verdict, and its cause."""
-        kernel, faults = random_kernel(seed, self.args.mode != "simulate", self.args.steps), []
+        kernel, faults = random_kernel(seed, self.args.mode != "simulate", self.args.steps, self.args.elements), []
         with tempfile.TemporaryDirectory() as folder:
             for side in ("rules", "stock"):
                 try:
@@ -191,13 +194,14 @@ def main() -> int:
     parser.add_argument("--first", type=int, default=0, help="the first seed")
     parser.add_argument("--count", type=int, default=100)
     parser.add_argument("--steps", type=int, default=7, help="the most ops that a kernel is built of")
+    parser.add_argument("--elements", type=int, default=2048, help="the size of the largest tensors")
     parser.add_argument("--ctas", type=int, default=1, help="blocks in a cluster, for `lower`")
     parser.add_argument("--jobs", type=int, default=1)
     parser.add_argument("--seconds", type=float, default=float("inf"), help="start no kernel after this time")
     parser.add_argument("--keep", type=Path, help="a folder for each faulty kernel's source and IR")
     args = parser.parse_args()
     # A kernel is too small for the compiler's threads to pay.
-    os.environ.update(TRITON_DISABLE_LINE_INFO="1", MLIR_DISABLE_MULTITHREADING="1")
+    os.environ.update(TRITON_DISABLE_LINE_INFO="1", TRITON_DEFAULT_FP_FUSION="1", MLIR_DISABLE_MULTITHREADING="1")
     deadline, end = time.monotonic() + args.seconds, args.first + args.count
     with ProcessPoolExecutor(args.jobs, FORK) as pool:
         shares = [range(args.first + job, end, args.jobs) for job in range(args.jobs)]

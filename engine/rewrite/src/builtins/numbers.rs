@@ -79,6 +79,13 @@ builtins! {
     Function "is_negative(x: Float) -> Bool" |_, x: f64| x.is_sign_negative();
     /// Positive infinity.
     Function "infinity() -> Float" |_| f64::INFINITY;
+    /// `none` if the test holds. Otherwise the reason that an interface's clause gave, which then makes no remark, or "".
+    Function "objection(test: fn() -> Bool) -> String?" |m, test: &Val| {
+        let made = m.remarks.len();
+        let holds: bool = m.apply(test, &[])?.get()?;
+        let text = m.remarks.drain(made..).next_back().map(|remark| remark.1);
+        (!holds).then(|| text.unwrap_or_else(|| "".into()))
+    };
     /// The value as text, for a remark.
     Function "show<T>(value: T) -> String" |m, value: &Val| value.show(m.module);
     /// Does the text start so?
