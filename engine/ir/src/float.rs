@@ -132,11 +132,11 @@ impl FloatKind {
 
     /// The largest finite number, if an `f64` holds it.
     pub fn largest(self) -> Option<f64> {
-        let Format { exponent, mantissa, specials, .. } = self.format();
+        let FloatFormat { exponent, mantissa, specials, .. } = self.format();
         let reserved = match specials {
             Specials::Ieee => 1u128 << mantissa,
-            Specials::NanIsAllOnes => 1,
-            Specials::NanIsNegativeZero | Specials::FiniteOnly => 0,
+            Specials::NanAllOnes => 1,
+            Specials::NanNegativeZero | Specials::FiniteOnly => 0,
         };
         let bits = (1 << (exponent + mantissa)) - 1 - reserved;
         (self.width() <= 64).then(|| self.decode(bits as u64))
@@ -144,7 +144,7 @@ impl FloatKind {
 
     /// The smallest positive number of full precision, if an `f64` holds it.
     pub fn smallest_normal(self) -> Option<f64> {
-        let Format { mantissa, bias, .. } = self.format();
+        let FloatFormat { mantissa, bias, .. } = self.format();
         (self.width() <= 64).then(|| pow2(i32::from(mantissa > 0) - bias))
     }
 

@@ -117,7 +117,7 @@ impl Signatures {
         let required = spec.attrs.iter().filter(|field| !field.optional);
         state.attrs.extend(required.filter_map(|field| Some((field.name, first_case(field)?))));
         let op = module.build(state, InsertPoint::End(body));
-        let is_valid = module.verify_op(op).is_ok();
+        let is_valid = module.verify_ops(&[op]).is_ok();
         module.rollback(start);
         is_valid
     }

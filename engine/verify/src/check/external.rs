@@ -145,7 +145,7 @@ impl<'g> RewriterFuzzer<'g> {
             Reply::TimedOut => return faulty(RewriterFault::Hang),
         };
         let parsed = Module::parse(&Source::new("output", &output), self.generator.rules.registry);
-        let after = match parsed.and_then(|after| after.verify().map(|()| after)) {
+        let after = match parsed.and_then(|mut after| after.verify().map(|()| after)) {
             Ok(after) if after.print_bare() == module.print_bare() => return Trial::Unchanged,
             Ok(after) => after,
             Err(error)

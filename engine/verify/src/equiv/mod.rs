@@ -108,7 +108,7 @@ pub(crate) fn compare_in_detail(
     forget_wide_integers();
     let expanded = match (before.expanded(), after.expanded()) {
         (Ok(before), Ok(after)) => (before, after),
-        (Err(fault), _) | (_, Err(fault)) => return Verdict::Undecided(fault.message),
+        (Err(fault), _) | (_, Err(fault)) => return Verdict::Undecided(fault.message).into(),
     };
     let (before, after) = (&*expanded.0, &*expanded.1);
     let (ours, mut theirs) = (entry_points(before), entry_points(after));

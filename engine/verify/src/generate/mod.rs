@@ -238,7 +238,8 @@ impl<'a> Generator<'a> {
         let mut palette = Palette::new(tape, &world, vocabulary, Family::Layouts);
         let (text, settings) = (idioms::program(&mut palette, size)?, palette.settings());
         let parsed = Module::parse(&Source::new("program", text), self.rules.registry);
-        let mut module = parsed.ok().filter(|module| module.verify().is_ok())?;
+        let mut module = parsed.ok()?;
+        module.verify().ok()?;
         for op in module.walk_post_order(module.root()).into_iter().rev() {
             if module.is_dead(op) {
                 module.erase_op(op);

@@ -163,7 +163,7 @@ impl Fit<'_, '_> {
         match (tape.below(8), ty.element_count()) {
             (1 | 2, _) => sizes.reverse(),
             (3, _) => sizes = tape.permutation(sizes.len()).iter().map(|&dim| shape[dim]).collect(),
-            (4, Some(count)) => sizes = vec![count as i64],
+            (4, Some(count)) => sizes = vec![count],
             (5, _) if sizes.len() > 1 => _ = sizes.remove(tape.below(shape.len())),
             (6, _) => sizes.insert(tape.below(shape.len() + 1), tape.pick(&[1, 2])),
             _ => {}
