@@ -6,7 +6,7 @@ use std::{env, fs, io};
 
 use rewarp_dsl::declare::declare_lazily;
 use rewarp_dsl::{Environment, Includes, RuleFile};
-use rewarp_ir::{Diagnostic, Registry, Source};
+use rewarp_ir::{Registry, Source};
 
 struct RulesFolder;
 
@@ -73,8 +73,9 @@ fn main() -> Result<(), Box<dyn Error>> {
     }
     for path in paths {
         let (program, diagnostics) = rewarp_dsl::compile(read(&path)?, &environment);
-        // Any other is checked at each run, which reports its errors or makes its declarations.
-        if !diagnostics.iter().any(Diagnostic::is_error) && !program.registry.is_extended() {
+        if let Some(error) = diagnostics.iter().find(|diagnostic| diagnostic.is_error()) {
+            println!("cargo::warning=rules/{path} has an error: {}", error.message);
+        } else if !program.registry.is_extended() {
             let saved = output.join(path);
             fs::create_dir_all(saved.parent().unwrap_or(&output))?;
             fs::write(saved, program.save()?)?;

@@ -126,7 +126,7 @@ pub enum ExprKind {
     /// Stores the first in the slot, then gives the second.
     Let(Slot, Box<Expr>, Box<Expr>),
     /// An error if it is `none`.
-    Required(Box<Expr>),
+    Required(Box<Expr>, Presence),
     /// An error unless it is `none` or one of these ops.
     Cast(Box<Expr>, Classes),
     ToFloat(Box<Expr>),
@@ -138,6 +138,15 @@ pub enum ExprKind {
     Decode(Box<Expr>, Codec),
     BuildAttr(&'static AttrSpec, Vec<AttrEntry>),
     BuildOp(Box<BuildOp>),
+}
+
+/// Why a value that may be `none` is taken not to be.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Presence {
+    /// It is only used as if it were not.
+    Assumed,
+    /// A `!` or a declaration says so.
+    Stated,
 }
 
 /// How an attribute stands for a plain value.
@@ -353,54 +362,57 @@ impl Expr {
 
     /// Calls `visit` on this expression and on all within it, but for the bodies of new regions.
     pub fn walk<'e>(&'e self, visit: &mut impl FnMut(&'e Expr)) {
-        use ExprKind::*;
-        let value = |(AttrEntry::Named(_, value) | AttrEntry::Spread(value)): &'e AttrEntry| value;
         let mut pending = vec![self];
         while let Some(expr) = pending.pop() {
             visit(expr);
-            match &expr.kind {
-                Const(_) | Slot(_) | Option(_) => {}
-                Function(_, parts) | Call(_, parts) | Builtin(_, parts) | List(parts) => {
-                    pending.extend(parts)
+            expr.parts(&mut pending);
+        }
+    }
+
+    /// Adds the expressions that stand directly in this one.
+    pub fn parts<'e>(&'e self, pending: &mut Vec<&'e Expr>) {
+        use ExprKind::*;
+        let value = |(AttrEntry::Named(_, value) | AttrEntry::Spread(value)): &'e AttrEntry| value;
+        match &self.kind {
+            Const(_) | Slot(_) | Option(_) => {}
+            Function(_, parts) | Call(_, parts) | Builtin(_, parts) | List(parts) => {
+                pending.extend(parts)
+            }
+            CallValue(callee, arguments) => pending.extend(arguments.iter().chain([&**callee])),
+            Map(entries) => pending.extend(entries.iter().flat_map(|(key, value)| [key, value])),
+            Element(a, _)
+            | Not(a)
+            | Negate(a)
+            | Is(a, _)
+            | Required(a, _)
+            | Cast(a, _)
+            | ToFloat(a)
+            | Collect(a)
+            | Read(a, _)
+            | Decode(a, _) => {
+                pending.push(a);
+            }
+            Index(a, b) | Binary(_, a, b) | Let(_, a, b) => pending.extend([&**a, b]),
+            If(a, b, c) => pending.extend([&**a, b, c]),
+            Slice(of, from, to) => {
+                pending.extend([of].into_iter().chain(from).chain(to).map(|part| &**part))
+            }
+            BuildAttr(_, entries) => pending.extend(entries.iter().map(value)),
+            BuildOp(op) => {
+                pending.extend(op.operands.iter().chain(op.attrs.iter().map(value)));
+                if let Results::Given(types) = &op.results {
+                    pending.extend(types);
                 }
-                CallValue(callee, arguments) => pending.extend(arguments.iter().chain([&**callee])),
-                Map(entries) => {
-                    pending.extend(entries.iter().flat_map(|(key, value)| [key, value]))
+            }
+            Comprehension(comprehension) => {
+                pending.push(&comprehension.value);
+                if let Fold::Map { key } = &comprehension.fold {
+                    pending.push(key);
                 }
-                Element(a, _)
-                | Not(a)
-                | Negate(a)
-                | Is(a, _)
-                | Required(a)
-                | Cast(a, _)
-                | ToFloat(a)
-                | Collect(a)
-                | Read(a, _)
-                | Decode(a, _) => {
-                    pending.push(a);
-                }
-                Index(a, b) | Binary(_, a, b) | Let(_, a, b) => pending.extend([&**a, b]),
-                If(a, b, c) => pending.extend([&**a, b, c]),
-                Slice(of, from, to) => {
-                    pending.extend([of].into_iter().chain(from).chain(to).map(|part| &**part))
-                }
-                BuildAttr(_, entries) => pending.extend(entries.iter().map(value)),
-                BuildOp(op) => {
-                    pending.extend(op.operands.iter().chain(op.attrs.iter().map(value)));
-                    if let Results::Given(types) = &op.results {
-                        pending.extend(types);
-                    }
-                }
-                Comprehension(comprehension) => {
-                    pending.push(&comprehension.value);
-                    if let Fold::Map { key } = &comprehension.fold {
-                        pending.push(key);
-                    }
-                    for Generator::For(_, part) | Generator::If(part) | Generator::Let(_, part) in
-                        &comprehension.clauses
-                    {
-                        pending.push(part);
-                    }
+                for Generator::For(_, part) | Generator::If(part) | Generator::Let(_, part) in
+                    &comprehension.clauses
+                {
+                    pending.push(part);
                 }
             }
         }

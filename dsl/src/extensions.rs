@@ -69,11 +69,14 @@ impl Loader<'_> {
     /// is formatted, so each item starts a line.
     fn add_clauses_of(&mut self, dialect: RuleFile, interfaces: &[String]) {
         let text = dialect.source.text();
-        let places = interfaces.iter().flat_map(|name| text.match_indices(name.as_str()));
-        let is_head = |&(at, name): &(usize, &str)| {
-            [" =>", " {"].iter().any(|next| text[at + name.len()..].starts_with(next))
+        let is_head = |&at: &usize| {
+            text[..at]
+                .strip_suffix([' '])
+                .or(text[..at].strip_suffix(" ="))
+                .is_some_and(|before| interfaces.iter().any(|name| before.ends_with(name.as_str())))
         };
-        let heads: Vec<usize> = places.filter(is_head).map(|(at, _)| at).collect();
+        let heads: Vec<usize> =
+            text.match_indices(['{', '>']).map(|(at, _)| at).filter(is_head).collect();
         if heads.is_empty() || self.position(&dialect).is_some() {
             return;
         }

@@ -64,7 +64,7 @@ pub fn compile(file: RuleFile, environment: &Environment<'_>) -> (Program, Vec<D
     let mut program = check::check(&files, registry, environment, &mut problems);
     program.choices = problems.take_choices();
     if environment.thorough && problems.errors == 0 {
-        lint::lint(&program, &files, &mut problems);
+        lint::lint(&program, &files, environment.builtins, &mut problems);
     }
     diagnostics.extend(problems.into_diagnostics(&program.sources));
     (program, diagnostics)

@@ -7,6 +7,8 @@ use rewarp_rewrite::{Report, RuleStats};
 
 use crate::Rules;
 
+const FUNCTIONS_SHOWN: usize = 30;
+
 /// The sum of the reports on many modules, for each rule file.
 pub(super) struct Stats<'r> {
     rules: &'r Rules,
@@ -22,8 +24,10 @@ impl<'r> Stats<'r> {
         for (total, report) in self.totals.iter_mut().zip(reports) {
             total.phases.resize(report.phases.len(), Default::default());
             total.rules.resize(report.rules.len(), RuleStats::default());
-            for (total, phase) in total.phases.iter_mut().zip(&report.phases) {
-                *total = (total.0 + phase.0, total.1 + phase.1);
+            total.functions.resize(report.functions.len(), Default::default());
+            let phases = total.phases.iter_mut().zip(&report.phases);
+            for (total, more) in phases.chain(total.functions.iter_mut().zip(&report.functions)) {
+                *total = (total.0 + more.0, total.1 + more.1);
             }
             for (total, rule) in total.rules.iter_mut().zip(&report.rules) {
                 total.attempts += rule.attempts;
@@ -33,7 +37,7 @@ impl<'r> Stats<'r> {
         }
     }
 
-    /// Phases in their order, then the rules that were tried, slowest first.
+    /// Phases in their order, then the rules that were tried and the functions that were called, slowest first.
     pub fn table(&self) -> String {
         let mut table = String::new();
         let mut row = |time: &str, firings: &str, attempts: &str, name: &str| {
@@ -61,6 +65,18 @@ impl<'r> Stats<'r> {
                     &rule.attempts.to_string(),
                     &pattern.name,
                 );
+            }
+            let mut called = Vec::from_iter(
+                program.functions.iter().zip(&total.functions).filter(|(_, (calls, _))| *calls > 0),
+            );
+            called.sort_by_key(|(_, (_, time))| std::cmp::Reverse(*time));
+            for (rank, (function, (calls, time))) in
+                called.into_iter().take(FUNCTIONS_SHOWN).enumerate()
+            {
+                if rank == 0 {
+                    row("ms", "", "calls", "functions, without those that they call");
+                }
+                row(&millis(*time), "", &calls.to_string(), &function.name);
             }
         }
         table

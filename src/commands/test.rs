@@ -127,15 +127,25 @@ fn run_test(rules: &mut Rules, source: &Source, test: &Test) -> Result<(), TestF
             .into());
     }
     let after = test.after.as_ref().map(|after| after.span.range());
-    let fix = after
-        .clone()
-        .map(|after| (after.clone(), fenced(source, &before, after.start, &module.print())));
+    let fix = || {
+        after
+            .clone()
+            .map(|after| (after.clone(), fenced(source, &before, after.start, &module.print())))
+    };
     let expected = match &after {
         Some(after) => {
-            let shared = with_aliases(source, &before, after);
+            let range = before.start.min(after.start)..after.end;
+            let own = with_aliases(source, range.start, after);
+            // Only an error needs the text in its place, which takes a copy of the whole file.
+            let in_place = || {
+                let mut whole = source.text().to_owned();
+                whole.replace_range(range.clone(), &own);
+                rules.parse(&Source::new(source.name(), whole), range.clone())
+            };
             rules
-                .parse(&shared, before.start.min(after.start)..after.end)
-                .map_err(|error| TestFailure { diagnostics: vec![error], fix: fix.clone() })?
+                .parse_text("after", &own)
+                .or_else(|_| in_place())
+                .map_err(|error| TestFailure { diagnostics: vec![error], fix: fix() })?
         }
         None if test.unchanged => unchanged,
         None => return Ok(()),
@@ -148,13 +158,13 @@ fn run_test(rules: &mut Rules, source: &Source, test: &Test) -> Result<(), TestF
         .unified_diff()
         .header("expected", "actual")
         .to_string();
-    let at = after.unwrap_or(before).start;
+    let at = after.as_ref().unwrap_or(&before).start;
     let error = Diagnostic::error(format!("the test \"{}\" gives other IR", test.name)).label(
         source,
         at - 2..at,
         "",
     );
-    Err(TestFailure { diagnostics: vec![error.note(diff.trim_end())], fix })
+    Err(TestFailure { diagnostics: vec![error.note(diff.trim_end())], fix: fix() })
 }
 
 /// The name that a line such as `#blocked = ...` defines.
@@ -164,19 +174,18 @@ fn alias_of(line: &str) -> Option<&str> {
         .filter(|name| name.starts_with(['#', '!']) && !name.contains(['<', ' ']))
 }
 
-/// The file with `before` and all up to `after` blanked, but for the aliases that `after` may use.
-fn with_aliases(source: &Source, before: &Range<usize>, after: &Range<usize>) -> Source {
+/// The text from `start` to the end of `after`, blanked up to `after` but for the aliases that it may use.
+fn with_aliases(source: &Source, start: usize, after: &Range<usize>) -> String {
     let text = source.text();
     let own: Vec<&str> = text[after.clone()].lines().filter_map(alias_of).collect();
-    let start = before.start.min(after.start);
-    let mut shared = text[..start].to_owned();
+    let mut shared = String::new();
     for line in text[start..after.start].split_inclusive('\n') {
         match alias_of(line) {
             Some(name) if !own.contains(&name) => shared += line,
             _ => shared.extend(line.bytes().map(|byte| if byte == b'\n' { '\n' } else { ' ' })),
         }
     }
-    Source::new(source.name(), shared + &text[after.start..])
+    shared + &text[after.clone()]
 }
 
 /// IR as the inside of the fence that opens at `start`, without the aliases that `before` has.

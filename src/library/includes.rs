@@ -78,7 +78,11 @@ impl Includes for SearchPath {
             return on_disk(&beside);
         }
         let built_in_beside = || built_in(beside.to_str()?.strip_prefix("rules/")?);
-        let found = built_in(path).or_else(|| from.built_in.then(built_in_beside)?);
+        // A user's file may be from an earlier release, and use the names that this path had then.
+        let with_former_names = || built_in(&format!("compat/{path}")).filter(|_| !from.built_in);
+        let found = with_former_names()
+            .or_else(|| built_in(path))
+            .or_else(|| from.built_in.then(built_in_beside)?);
         found.ok_or_else(|| {
             let meant = rewarp_ir::did_you_mean(path, includable())
                 .map(|name| format!("; did you mean `{name}`?"));

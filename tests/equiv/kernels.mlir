@@ -25,8 +25,6 @@ tt.func @copy(%in: !tt.ptr<f32>, %out: !tt.ptr<f32>, %n: i32 {tt.divisibility = 
 // different, an alias: tt.return %early => tt.return %late
 // different, an atomic: // again => %twice = tt.atomic_rmw max, relaxed, gpu, %q, %v : (!tt.ptr<i32>, i32) -> i32
 // different, acq_rel: relaxed => acq_rel
-// different, only B has a race: ttg.barrier all => // none
-// different, no barrier for global memory: ttg.barrier all => ttg.barrier local
 // same: // again => ttg.barrier all
 tt.func @ordering(%p: !tt.ptr<i32>, %q: !tt.ptr<i32>, %v: i32) -> i32 {
   %early = tt.load %p : !tt.ptr<i32>
@@ -36,6 +34,15 @@ tt.func @ordering(%p: !tt.ptr<i32>, %q: !tt.ptr<i32>, %v: i32) -> i32 {
   %old = tt.atomic_rmw max, relaxed, gpu, %q, %v : (!tt.ptr<i32>, i32) -> i32
   // again
   tt.return %early : i32
+}
+// -----
+// different, only B has a race: ttg.barrier all => // none
+// different, no barrier for global memory: ttg.barrier all => ttg.barrier local
+tt.func @read_back(%p: !tt.ptr<i32>, %v: i32) -> i32 {
+  tt.store %p, %v : !tt.ptr<i32>
+  ttg.barrier all
+  %seen = tt.load %p : !tt.ptr<i32>
+  tt.return %seen : i32
 }
 // -----
 // same: tt.store %out, %low => tt.store %out, %zero

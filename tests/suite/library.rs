@@ -81,9 +81,9 @@ fn diagnostics_have_a_severity_and_a_place() {
         (Severity::Remark, "kept", 3)
     );
 
-    let twice = "Pattern => erase op<a.b>;\nPattern => erase op<a.b>;";
+    let warned = "Pattern => erase op<a.b>(unused: Value);";
     assert_eq!(
-        Rules::from_text("r.rw", twice).unwrap().warnings()[0].severity(),
+        Rules::from_text("r.rw", warned).unwrap().warnings()[0].severity(),
         Severity::Warning
     );
 }

@@ -150,6 +150,7 @@ fn pad_fusion_with_neither_the_clamp_nor_the_guard_is_refuted() {
             "12",
         ])
     };
-    verify(&pad).exits(0);
+    // A copy of a pack passes only once all its branches have been taken.
+    assert!(verify(&pad).stdout.contains("0 refuted"));
     verify(&pad.replace(clamped, "Max(low - span.offset, 0)")).exits(1);
 }

@@ -129,7 +129,7 @@ impl<'t> Pieces<'t> {
     /// Whether what follows this piece applies to an operand, as in `a - b`, `a[b]` and `a(b)`.
     pub fn ends_operand(&self, at: usize) -> bool {
         let token = self[at].token;
-        closes(token) || matches!(token, Word(_) | Int(_) | Float(_) | String(_))
+        closes(token) || matches!(token, Word(_) | Int(_) | Float(_) | String(_) | Present)
     }
 
     fn pair_brackets(&mut self) {
@@ -188,7 +188,9 @@ impl<'t> Pieces<'t> {
         match (self[at - 1].token, self[at].token) {
             (ParenOpen | BracketOpen | AttrsOpen | AngleOpen(_) | Dot | DotDot | Bang, _) => false,
             (_, ParenClose | BracketClose | AngleClose | AngleOpen("")) => false,
-            (_, Comma | Semicolon | Colon | Dot | Question) | (BraceOpen, BraceClose) => false,
+            (_, Comma | Semicolon | Colon | Dot | Question | Present) | (BraceOpen, BraceClose) => {
+                false
+            }
             (Minus, _) => !in_clauses && at >= 2 && self.ends_operand(at - 2),
             (before, DotDot) => before == Comma,
             (_, Star) => !in_clauses,

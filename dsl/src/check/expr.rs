@@ -6,7 +6,9 @@ use rewarp_syntax::ast::{self, ExprKind as Syntax, Span};
 use super::scope::Mode;
 use super::{Checker, Typed};
 use crate::BuiltinKind;
-use crate::code::{BinaryOp, Comprehension, Const, Expr, ExprKind, Fold, Generator, Results};
+use crate::code::{
+    BinaryOp, Comprehension, Const, Expr, ExprKind, Fold, Generator, Presence, Results,
+};
 use crate::ty::Ty;
 
 impl<'a> Checker<'a> {
@@ -59,6 +61,12 @@ impl<'a> Checker<'a> {
                 self.comprehension(Fold::List, key.as_deref(), value, clauses, hint, span)
             }
             Syntax::Field(owner, name) => self.field(owner, name, span),
+            Syntax::OptionalField(owner, name) => self.optional_field(owner, name, span),
+            Syntax::Present(value) => {
+                let value = self.expr(value, None);
+                self.warn_if_never_none(&value);
+                Self::present(value, Presence::Stated).at(span)
+            }
             Syntax::Index(collection, index) => self.index(collection, index, span),
             Syntax::Slice(list, from, to) => {
                 let list = Self::required(self.expr(list, None));

@@ -4,9 +4,10 @@ use rewarp_ir::{Arity, AttrField, OpSpec, Symbol, ValueSpec};
 use rewarp_syntax::ast::{self, Name, Span};
 
 use super::declared::codec_of;
+use super::scope::LocalKind;
 use super::{Checker, Typed};
 use crate::BuiltinKind;
-use crate::code::{Codec, ExprKind};
+use crate::code::{BinaryOp, Codec, Const, Expr, ExprKind};
 use crate::matcher::{Access, Select};
 use crate::program::Referent;
 use crate::ty::Ty;
@@ -25,7 +26,40 @@ impl<'a> Checker<'a> {
         if let Some(case) = self.enum_case(owner, name, span) {
             return case;
         }
-        let owner = Self::required(self.expr(owner, None)).at(span);
+        let checked = Self::required(self.expr(owner, None)).at(span);
+        let field = self.field_of(checked, name);
+        if let ast::ExprKind::Name(variable) = &owner.kind
+            && name.text == "definer"
+            && let Some(local) = self.find_local(variable)
+            && let LocalKind::Defined(_, ty) = &local.kind
+        {
+            return Typed { ty: ty.clone().optional(), ..field };
+        }
+        field
+    }
+
+    /// `owner?.name`, which is `none` if the owner is.
+    pub(super) fn optional_field(
+        &mut self,
+        owner: &'a ast::Expr,
+        name: &'a Name,
+        span: Span,
+    ) -> Typed {
+        let owner = self.expr(owner, None);
+        self.warn_if_never_none(&owner);
+        self.conditionally(|checker| {
+            let slot = checker.new_slot();
+            let held = Typed::new(ExprKind::Slot(slot), owner.ty.present().clone(), span);
+            let field = checker.field_of(held.clone(), name);
+            let boxed = |kind| Box::new(Expr { kind, span });
+            let none = || boxed(ExprKind::Const(Const::None));
+            let is_none = boxed(ExprKind::Binary(BinaryOp::Equal, Box::new(held.expr), none()));
+            let choice = boxed(ExprKind::If(is_none, none(), Box::new(field.expr)));
+            Typed::new(ExprKind::Let(slot, Box::new(owner.expr), choice), field.ty.optional(), span)
+        })
+    }
+
+    fn field_of(&mut self, owner: Typed, name: &'a Name) -> Typed {
         let value = match (&owner.ty, name.text.parse::<usize>()) {
             (Ty::Never, _) => return owner,
             (Ty::Tuple(_), _) => tuple_part(&owner.ty, &name.text)

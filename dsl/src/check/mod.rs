@@ -157,6 +157,6 @@ impl Checker<'_> {
 }
 
 /// Runs a step of a recursion whose depth the rule file decides.
-fn with_stack<T>(step: impl FnOnce() -> T) -> T {
+pub(crate) fn with_stack<T>(step: impl FnOnce() -> T) -> T {
     stacker::maybe_grow(256 << 10, 4 << 20, step)
 }

@@ -63,12 +63,7 @@ impl<'a> Checker<'a> {
             }
             OrElse => {
                 let first = self.expr(left, hint);
-                if !matches!(first.ty, Ty::Optional(_) | Ty::Never) {
-                    self.problems.warning(
-                        first.span(),
-                        format!("a value of type `{}` is never `none`", first.ty),
-                    );
-                }
+                self.warn_if_never_none(&first);
                 self.conditionally(|checker| {
                     let present = Typed::constant(Const::None, first.ty.present().clone(), span);
                     let fallback = checker.expr(right, hint.or(Some(&present.ty)));
@@ -109,6 +104,13 @@ impl<'a> Checker<'a> {
         Typed::new(ExprKind::Binary(operator, Box::new(left), Box::new(right)), ty, span)
     }
 
+    pub(super) fn warn_if_never_none(&mut self, value: &Typed) {
+        if !matches!(value.ty, Ty::Optional(_) | Ty::Never) {
+            let message = format!("a value of type `{}` is never `none`", value.ty);
+            self.problems.warning(value.span(), message);
+        }
+    }
+
     /// Checks code that only runs if the condition came out as `holds`.
     pub(super) fn assuming<T>(
         &mut self,
@@ -145,6 +147,7 @@ impl<'a> Checker<'a> {
         };
         match local.ty() {
             Some(Ty::Op(_)) => self.narrow(local, classes.op_type()),
+            Some(Ty::Value) => self.narrow_definer(local, classes.op_type()),
             Some(Ty::Attr(_)) => self.narrow(local, Ty::Attr(classes.names.as_slice().into())),
             _ => {}
         }

@@ -91,6 +91,8 @@ pub(super) enum LocalKind<'a> {
     },
     /// A variable seen with a narrower type after an `is`.
     Narrowed(Rc<Local<'a>>, Ty),
+    /// A value that an `is` has shown to be defined by an op of this type.
+    Defined(Rc<Local<'a>>, Ty),
     Constraint(&'a ast::Function),
 }
 
@@ -100,6 +102,7 @@ impl Local<'_> {
             LocalKind::Variable { value: Typed { ty, .. }, .. } | LocalKind::Narrowed(_, ty) => {
                 Some(ty.present())
             }
+            LocalKind::Defined(..) => Some(&Ty::Value),
             LocalKind::Constraint(_) => None,
         }
     }
@@ -195,7 +198,10 @@ impl<'a> Checker<'a> {
     pub(super) fn declare(&mut self, name: &'a Name, kind: LocalKind<'a>) -> Rc<Local<'a>> {
         let start = self.cx.block_start.as_ref().map(Rc::as_ptr);
         let twin = chain(&self.cx.scope).take_while(|local| Some(Rc::as_ptr(local)) != start).find(
-            |local| local.name == name.text && !matches!(local.kind, LocalKind::Narrowed(..)),
+            |local| {
+                local.name == name.text
+                    && !matches!(local.kind, LocalKind::Narrowed(..) | LocalKind::Defined(..))
+            },
         );
         if let Some(first) = twin.map(|local| local.span).filter(|_| name.text != "_") {
             self.error(name.span, format!("`{}` is declared twice", name.text))
@@ -254,13 +260,17 @@ impl<'a> Checker<'a> {
 
     /// Gives an immutable variable a narrower type for the rest of the block.
     pub(super) fn narrow(&mut self, local: Rc<Local<'a>>, ty: Ty) {
+        self.refine(&local, LocalKind::Narrowed(local.clone(), ty));
+    }
+
+    /// Does the same for the `definer` of a value.
+    pub(super) fn narrow_definer(&mut self, local: Rc<Local<'a>>, ty: Ty) {
+        self.refine(&local, LocalKind::Defined(local.clone(), ty));
+    }
+
+    fn refine(&mut self, local: &Local<'a>, kind: LocalKind<'a>) {
         if !matches!(local.kind, LocalKind::Variable { mutable: true, .. }) {
-            self.push_local(
-                local.name,
-                local.span,
-                LocalKind::Narrowed(local.clone(), ty),
-                local.frame,
-            );
+            self.push_local(local.name, local.span, kind, local.frame);
         }
     }
 
@@ -271,6 +281,7 @@ impl<'a> Checker<'a> {
             LocalKind::Narrowed(original, ty) => {
                 Typed { ty: ty.clone(), ..self.read_local(original, span) }
             }
+            LocalKind::Defined(original, _) => self.read_local(original, span),
             LocalKind::Variable { value, .. } => {
                 self.refer(span, &value.ty, Referent::Defined(local.span));
                 let mut value = value.clone().at(span);

@@ -8,7 +8,9 @@ use rewarp_syntax::ast::{self, ItemKind, TypeExpr, TypeKind};
 use super::items::Meaning;
 use super::scope::Mode;
 use super::{Checker, Typed};
-use crate::code::{Binding, Classes, Comprehension, Const, Expr, ExprKind, Fold, Generator};
+use crate::code::{
+    Binding, Classes, Comprehension, Const, Expr, ExprKind, Fold, Generator, Presence,
+};
 use crate::matcher::{Access, Select};
 use crate::program::Referent;
 use crate::ty::{FunctionTy, HANDLES, Ty};
@@ -206,8 +208,12 @@ impl<'a> Checker<'a> {
     }
 
     pub(super) fn required(value: Typed) -> Typed {
+        Self::present(value, Presence::Assumed)
+    }
+
+    pub(super) fn present(value: Typed, why: Presence) -> Typed {
         match value.ty.clone() {
-            Ty::Optional(inner) => value.wrap(ExprKind::Required, (*inner).clone()),
+            Ty::Optional(ty) => value.wrap(|value| ExprKind::Required(value, why), (*ty).clone()),
             _ => value,
         }
     }
@@ -222,7 +228,7 @@ impl<'a> Checker<'a> {
             return Typed::new(ExprKind::Slot(to), ty, span);
         }
         let part = owner.wrap(|owner| ExprKind::Read(owner, access), ty.optional());
-        if keeps_none { part } else { Self::required(part) }
+        if keeps_none { part } else { Self::present(part, Presence::Stated) }
     }
 
     /// The type that all the values convert to.

@@ -192,7 +192,7 @@ impl Terms {
                 | ExprKind::Not(_)
                 | ExprKind::Negate(_)
                 | ExprKind::If(..)
-                | ExprKind::Required(_)
+                | ExprKind::Required(..)
                 | ExprKind::ToFloat(_) => write!(text, "{:?} ", std::mem::discriminant(&part.kind)),
                 _ => {
                     is_spelt = false;

@@ -383,6 +383,10 @@ pub enum ExprKind {
     },
     /// `.name` or `.0`
     Field(Box<Expr>, Name),
+    /// `?.name`
+    OptionalField(Box<Expr>, Name),
+    /// `value!`
+    Present(Box<Expr>),
     Index(Box<Expr>, Box<Expr>),
     Slice(Box<Expr>, Option<Box<Expr>>, Option<Box<Expr>>),
     Call(Box<Expr>, Vec<Argument>),

@@ -94,6 +94,7 @@ pub(crate) fn tokenize_from(
                 state.push(dot + 1, Token::Int(inner), end);
             }
             Token::BraceOpen if state.after_op_head => state.push(start, Token::AttrsOpen, end),
+            Token::Bang if state.operand_ends_at(start) => state.push(start, Token::Present, end),
             _ => state.push(start, token, end),
         }
         if state.outer.len() + state.level.height() > MAX_NESTING {
@@ -171,6 +172,11 @@ struct Refiner<'t> {
 impl<'t> Refiner<'t> {
     fn previous(&self) -> Option<Token<'t>> {
         self.tokens.last().map(|&(_, token, _)| token)
+    }
+
+    fn operand_ends_at(&self, offset: usize) -> bool {
+        use Token::*;
+        matches!(self.tokens.last(), Some(&(_, Word(_) | Int(_) | ParenClose | BracketClose, end)) if end == offset)
     }
 
     fn is_between_clauses(&self) -> bool {

@@ -105,6 +105,8 @@ pub enum Token<'t> {
     AngleClose,
     /// The `{` of an attribute list, as opposed to a block's.
     AttrsOpen,
+    /// The `!` right after an operand, as opposed to the one before.
+    Present,
     /// Selects the grammar of signatures.
     SignatureStart,
     /// Text that is no token.

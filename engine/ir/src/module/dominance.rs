@@ -28,6 +28,15 @@ impl Module {
         }
     }
 
+    /// A yes for a live value that dominates `op`, unless an isolated op may stand between them.
+    pub fn may_use(&self, op: Op, value: Value) -> bool {
+        self.is_plainly_visible(value, op)
+            || self.is_live_value(value)
+                && self.defining_block(value).map(|block| self.block_region(block))
+                    == self.parent_region(op)
+                && self.dominates(value, op)
+    }
+
     /// A quick yes for a live value that is defined earlier in a block around `op`, and not outside an isolated op.
     #[inline]
     pub(crate) fn is_plainly_visible(&self, value: Value, mut op: Op) -> bool {

@@ -58,6 +58,8 @@ pub(super) struct Journal {
     changes: Vec<Change>,
     version: u64,
     last_version: u64,
+    /// Each event that was done or undone, once [`Module::history`] has been asked for.
+    history: Option<Vec<Change>>,
 }
 
 impl Journal {
@@ -71,6 +73,9 @@ impl Journal {
     #[inline]
     pub(super) fn report(&mut self, change: Change) {
         self.changes.push(change);
+        if let Some(history) = &mut self.history {
+            history.push(change);
+        }
     }
 }
 
@@ -86,6 +91,11 @@ impl Module {
     #[inline]
     pub fn changes_since(&self, checkpoint: Checkpoint) -> &[Change] {
         &self.journal.changes[checkpoint.changes..]
+    }
+
+    /// The events since this was first called. A commit keeps them, and a rollback names them again.
+    pub fn history(&mut self) -> &[Change] {
+        self.journal.history.get_or_insert_default()
     }
 
     /// Forgets how to undo what has been done, which ends every checkpoint.
@@ -125,6 +135,9 @@ impl Module {
                 Undo::PopBlock(region) => _ = self.blocks_mut(region).pop(),
                 Undo::SetBlocks(region, blocks) => self.put_blocks(region, blocks.into()),
             }
+        }
+        if let Some(history) = &mut self.journal.history {
+            history.extend(self.journal.changes.iter().skip(checkpoint.changes));
         }
         self.journal.changes.truncate(checkpoint.changes);
         self.journal.version = checkpoint.version;

@@ -96,7 +96,9 @@ impl Path<'_, '_> {
                 return Ok(attr.map_or(Symbolic::None, Symbolic::of_attribute));
             }
             _ => {
-                return Err(self.give_up(&format!("the attribute `{}` is not modelled", field.name)));
+                return Err(
+                    self.give_up(&format!("the attribute `{}` is not modelled", field.name))
+                );
             }
         };
         Ok(if may_be_absent { value.when(self.fresh(Sort::Bool)) } else { value })

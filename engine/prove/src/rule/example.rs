@@ -96,7 +96,8 @@ impl Scene {
                 });
             }
             let call = builder.module.build(call, InsertPoint::End(body));
-            builder.finish(caller, &builder.module.results(call).to_vec());
+            let results = builder.module.results(call).to_vec();
+            builder.finish(caller, &results);
         }
         builder.module.commit();
         builder.module.verify().ok()?;

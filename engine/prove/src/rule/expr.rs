@@ -93,7 +93,7 @@ impl Path<'_, '_> {
                 self.frame.slots[*slot] = self.eval(value)?;
                 self.eval(body)?
             }
-            ExprKind::Required(value) => {
+            ExprKind::Required(value, _) => {
                 let value = self.eval(value)?;
                 self.required(value)?
             }

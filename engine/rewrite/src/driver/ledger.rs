@@ -1,5 +1,7 @@
 //! The account of a run's firings. The machine holds it, since a `fire` block ends one in the middle of a rule.
 
+use std::time::Duration;
+
 use rewarp_dsl::code::Span;
 use rewarp_dsl::program::PatternId;
 use rewarp_ir::{Checkpoint, Diagnostic, Module, Op};
@@ -13,6 +15,8 @@ pub(crate) struct Ledger<'a> {
     pub report: Report,
     pub observer: Option<&'a mut dyn Observer>,
     pub runaway: Runaway,
+    /// The sum of the functions' times so far.
+    pub time_in_functions: Duration,
     max_rewrites: Option<u64>,
     /// The name of the rule that is being tried.
     pub rule: Span,
@@ -34,6 +38,7 @@ impl Ledger<'_> {
             report: Report::default(),
             observer: None,
             runaway: Runaway::default(),
+            time_in_functions: Duration::ZERO,
             max_rewrites: settings.max_rewrites,
             rule: Span::default(),
             matched: module.root(),

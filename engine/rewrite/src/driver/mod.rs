@@ -24,6 +24,11 @@ use crate::{Machine, Outcome, Settings, Val};
 /// The most rounds of a `repeat`.
 const MAX_ROUNDS: usize = 1000;
 
+/// Going backward along a chain of replacements moves the same uses again and again. So after this many
+/// firings of this many changes, a sweep goes on from the first op.
+const HEAVY_FIRINGS: usize = 16;
+const HEAVY_CHANGES: usize = 256;
+
 /// Applies the program to the module. After a failure, the module holds the firings before it.
 pub fn run(
     program: &Program,
@@ -61,6 +66,7 @@ struct Driver<'a> {
     settings: &'a Settings,
     worklist: Worklist,
     candidates: Vec<PatternId>,
+    heavy_firings: usize,
 }
 
 type Driven<T> = Result<T, Box<Failure>>;
@@ -74,8 +80,17 @@ impl<'a> Driver<'a> {
     ) -> Self {
         let mut machine = Machine::new(program, module, settings);
         machine.ledger.report.rules = vec![RuleStats::default(); program.patterns.len()];
+        if settings.timed {
+            machine.ledger.report.functions = vec![Default::default(); program.functions.len()];
+        }
         machine.ledger.observer = Some(observer);
-        Driver { machine, settings, worklist: Worklist::default(), candidates: Vec::new() }
+        Driver {
+            machine,
+            settings,
+            worklist: Worklist::default(),
+            candidates: Vec::new(),
+            heavy_firings: 0,
+        }
     }
 
     fn is_stopped(&self) -> bool {
@@ -148,8 +163,13 @@ impl<'a> Driver<'a> {
         }
         self.shuffle(&mut ops);
         self.worklist.fill(ops);
+        let mut may_turn = !self.machine.program.follows_mlir;
+        self.heavy_firings = 0;
         while let Some(op) = self.worklist.pop() {
             self.visit(op, rules)?;
+            if self.heavy_firings > HEAVY_FIRINGS && std::mem::take(&mut may_turn) {
+                self.worklist.turn_round();
+            }
         }
         Ok(())
     }
@@ -234,6 +254,7 @@ impl<'a> Driver<'a> {
     #[inline]
     fn commit(&mut self, start: Checkpoint) {
         let module = &*self.machine.module;
+        self.heavy_firings += usize::from(module.changes_since(start).len() > HEAVY_CHANGES);
         for &change in module.changes_since(start) {
             let near = match change {
                 Change::Created(op) | Change::Inserted(op) | Change::Modified(op) => Some(op),

@@ -17,6 +17,8 @@ pub struct Report {
     pub firings: u64,
     /// By pattern.
     pub rules: Vec<RuleStats>,
+    /// By function: its calls, and its time without that of the functions that it calls. Empty unless the run was timed.
+    pub functions: Vec<(u64, Duration)>,
     /// The firings and time of each of the program's phases.
     pub phases: Vec<(u64, Duration)>,
     /// What rules said of the ops that they left alone.

@@ -14,6 +14,10 @@ impl Worklist {
         ops.into_iter().for_each(|op| self.push(op));
     }
 
+    pub fn turn_round(&mut self) {
+        self.ops.reverse();
+    }
+
     pub fn clear(&mut self) {
         while self.pop().is_some() {}
     }

@@ -1,4 +1,4 @@
-//! Analyses: facts that are worked out on demand, to a fixpoint, and kept until the IR changes.
+//! Analyses: facts that are worked out on demand, to a fixpoint, and kept until what they read changes.
 //!
 //! A fact that is asked for while it is being worked out gives its present guess. When a guess
 //! changes, all that read it are worked out again.
@@ -9,6 +9,7 @@ use rewarp_dsl::code::{Expr, FunctionId};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use super::reads::Part;
 use super::{Arguments, Machine};
 use crate::Val;
 use crate::stop::Eval;
@@ -19,26 +20,44 @@ const MAX_CHANGES: usize = 10_000;
 /// How many facts about one op a chain of queries may pass through.
 const FACTS_PER_OP: usize = 4;
 
+/// Calls nested deeper than this in a fact's body are remembered as facts, so that a recursion stays linear.
+const DIRECT_CALLS: usize = 5;
+
+type Facts = SmallVec<[u32; 2]>;
+
 #[derive(Default)]
 pub(super) struct Analyses {
-    /// The module's, when the facts were found.
-    version: u64,
+    /// The module's version and the length of its history, when the facts were last brought up to date.
+    seen: Option<(u64, usize)>,
     /// By the arguments, and then the function as one more.
-    index: FxHashMap<Arguments, usize>,
+    index: FxHashMap<Arguments, u32>,
     facts: Vec<Fact>,
-    /// The fact that is being worked out.
-    reader: Option<usize>,
+    /// The facts that have read each part of the IR.
+    dependents: FxHashMap<Part, Facts>,
+    /// The fact that is being worked out, and the depth of calls at its start.
+    reader: Option<(u32, usize)>,
     /// How many are in progress.
     nesting: usize,
     /// Counts the facts that were read on behalf of another, and so may not have been final.
     pub guesses: u64,
 }
 
+#[derive(Default)]
 struct Fact {
-    value: Val,
+    /// `None` if it has to start afresh.
+    value: Option<Val>,
     stable: bool,
     in_progress: bool,
-    readers: SmallVec<[usize; 2]>,
+    /// Those that have read its present value.
+    readers: Facts,
+    /// Those that have read any of its values since it started.
+    dependents: Facts,
+}
+
+fn add(facts: &mut Facts, fact: u32) {
+    if facts.last() != Some(&fact) {
+        facts.push(fact);
+    }
 }
 
 impl Analyses {
@@ -46,83 +65,119 @@ impl Analyses {
         self.nesting == 0
     }
 
-    fn forget(&mut self) {
-        // Clearing takes as long as the table is large, so one deep query would slow all later ones.
-        let room = self.facts.len();
-        *self = Analyses { version: self.version, ..Analyses::default() };
-        self.index.reserve(room);
-        self.facts.reserve(room);
+    #[inline(always)]
+    pub fn is_reading(&self) -> bool {
+        self.reader.is_some()
+    }
+
+    pub fn depend_on(&mut self, part: Part) {
+        if let Some((reader, _)) = self.reader {
+            add(self.dependents.entry(part).or_default(), reader);
+        }
     }
 
     fn unsettle_readers(&mut self, changed: usize) {
         let mut pending = std::mem::take(&mut self.facts[changed].readers);
         while let Some(reader) = pending.pop() {
-            self.facts[reader].stable = false;
-            pending.append(&mut self.facts[reader].readers);
+            self.facts[reader as usize].stable = false;
+            pending.append(&mut self.facts[reader as usize].readers);
+        }
+    }
+
+    fn forget_dependents(&mut self, part: Part) {
+        let mut pending = self.dependents.remove(&part).unwrap_or_default();
+        while let Some(fact) = pending.pop() {
+            pending.append(&mut std::mem::take(&mut self.facts[fact as usize]).dependents);
         }
     }
 }
 
 impl Machine<'_> {
-    /// The fact for the arguments from `start` up, which it pops.
+    fn forget_outdated_facts(&mut self) {
+        let (version, history) = (self.module.version(), self.module.history());
+        // After a rollback to the same version, nothing that was done meanwhile counts.
+        if let Some((known, from)) = self.analyses.seen.replace((version, history.len()))
+            && known != version
+        {
+            let changed = history[from..].iter().copied().filter_map(Part::changed_by);
+            changed
+                .chain([Part::Everything])
+                .for_each(|part| self.analyses.forget_dependents(part));
+        }
+    }
+
+    /// Calls a function on behalf of a fact. The cache of small questions would hide what it reads.
+    pub(super) fn call_for_fact(&mut self, function: FunctionId, start: usize) -> Eval<Val> {
+        match self.analyses.reader {
+            Some((_, depth)) if self.depth < depth + DIRECT_CALLS => {
+                self.run_body(function, start, &[])
+            }
+            _ => self.query(function, None, start),
+        }
+    }
+
+    /// The fact for the arguments from `start` up, which it pops. Without an `initial`, it is that of a plain function.
     #[inline(never)]
     pub(super) fn query(
         &mut self,
         function: FunctionId,
-        initial: &Expr,
+        initial: Option<&Expr>,
         start: usize,
     ) -> Eval<Val> {
-        if std::mem::replace(&mut self.analyses.version, self.module.version())
-            != self.module.version()
-        {
-            self.analyses.forget();
+        let reader = self.analyses.reader;
+        if reader.is_none() {
+            self.forget_outdated_facts();
         }
         self.stack.push(function.into());
-        let key = start..self.stack.len();
-        let id = match self.analyses.index.get(&self.stack[key.clone()]) {
-            Some(&id) => id,
-            None => {
-                let value = self.eval(initial)?;
-                self.analyses.facts.push(Fact {
-                    value,
-                    stable: false,
-                    in_progress: false,
-                    readers: SmallVec::new(),
-                });
-                *self
-                    .analyses
-                    .index
-                    .entry(self.stack[key.clone()].iter().cloned().collect())
-                    .or_insert(self.analyses.facts.len() - 1)
-            }
-        };
-        let reader = self.analyses.reader;
+        let (key, analyses) = (&self.stack[start..], &mut self.analyses);
+        let id = analyses.index.get(key).copied().unwrap_or_else(|| {
+            analyses.facts.push(Fact::default());
+            *analyses
+                .index
+                .entry(key.iter().cloned().collect())
+                .or_insert(analyses.facts.len() as u32 - 1)
+        }) as usize;
+        self.stack.pop();
+        if self.analyses.facts[id].in_progress && initial.is_none() {
+            return self.run_body(function, start, &[]);
+        }
+        if self.analyses.facts[id].value.is_none() {
+            self.analyses.facts[id].value =
+                Some(initial.map_or(Ok(Val::None), |initial| self.eval(initial))?);
+        }
         if !self.analyses.facts[id].stable && !self.analyses.facts[id].in_progress {
             // A fact is in progress at most once, so only facts count as depth, not the calls between them.
             let depth = std::mem::replace(&mut self.depth, self.analyses.nesting / FACTS_PER_OP);
             self.analyses.nesting += 1;
-            let solved = self.solve(id, function, start..key.end - 1);
+            let solved = self.solve(id, function, start..self.stack.len());
             self.analyses.nesting -= 1;
-            self.depth = depth;
-            self.analyses.reader = reader;
-            solved.inspect_err(|_| self.analyses.version = u64::MAX)?;
+            (self.depth, self.analyses.reader) = (depth, reader);
+            if solved.is_err() {
+                self.analyses.facts[id] = Fact::default();
+                if reader.is_none() {
+                    self.analyses = Analyses::default();
+                }
+            }
+            solved?;
         }
         self.pop_to(start);
         let fact = &mut self.analyses.facts[id];
-        fact.readers.extend(reader);
-        self.analyses.guesses += u64::from(reader.is_some());
-        Ok(fact.value.clone())
+        if let Some((reader, _)) = reader {
+            add(&mut fact.readers, reader);
+            add(&mut fact.dependents, reader);
+            self.analyses.guesses += 1;
+        }
+        Ok(fact.value.clone().unwrap_or_default())
     }
 
     fn solve(&mut self, id: usize, function: FunctionId, arguments: Range<usize>) -> Eval<()> {
-        let function = &self.program.functions[function];
         self.analyses.facts[id].in_progress = true;
         for _ in 0..MAX_CHANGES {
-            self.analyses.reader = Some(id);
+            self.analyses.reader = Some((id as u32, self.depth));
             self.analyses.facts[id].stable = true;
             let start = self.stack.len();
             self.stack.extend_from_within(arguments.clone());
-            let value = self.run_body(function, start, &[])?;
+            let value = Some(self.run_body(function, start, &[])?);
             if value != self.analyses.facts[id].value {
                 self.analyses.facts[id].value = value;
                 self.analyses.unsettle_readers(id);
@@ -132,10 +187,8 @@ impl Machine<'_> {
                 return Ok(());
             }
         }
-        Err(format!(
-            "the analysis `{}` does not settle: one fact changed {MAX_CHANGES} times",
-            function.name
-        )
-        .into())
+        let name = &self.program.functions[function].name;
+        Err(format!("the analysis `{name}` does not settle: one fact changed {MAX_CHANGES} times")
+            .into())
     }
 }

@@ -2,7 +2,7 @@
 
 use rewarp_dsl::code::{Expr, Span};
 use rewarp_dsl::program::{Pattern, PatternId};
-use rewarp_ir::{Change, Checkpoint, Diagnostic, InsertPoint, Op};
+use rewarp_ir::{Change, Checkpoint, Diagnostic, InsertPoint, Module, Op};
 
 use super::{Machine, Miss};
 use crate::Val;
@@ -11,6 +11,9 @@ use crate::stop::Eval;
 
 /// The share of a price that a rewrite has to save, so that rounding never counts as a gain.
 const LEAST_GAIN: f64 = 1e-9;
+
+/// The operands from which checking an op for each one that changes would be quadratic.
+const WIDE_OP: usize = 64;
 
 /// What came of an attempt.
 #[derive(Clone, Debug)]
@@ -94,7 +97,7 @@ impl Machine<'_> {
         else {
             return Ok(Outcome::Fired);
         };
-        let touched = self.touched(start);
+        let touched = self.touched(start, false);
         let after = self.total(price, &touched)?;
         self.module.rollback(start);
         let before = self.total(price, &touched)?;
@@ -137,16 +140,18 @@ impl Machine<'_> {
     }
 
     /// Each op, erased or not, that the changes may have made invalid or given another price.
-    fn touched(&self, start: Checkpoint) -> Vec<Op> {
+    fn touched(&self, start: Checkpoint, skips_harmless: bool) -> Vec<Op> {
         let module = &*self.module;
         let changes = module.changes_since(start);
         let first_new = changes
             .iter()
             .find_map(|change| if let Change::Created(op) = change { Some(*op) } else { None });
         let mut touched = self.unterminated.clone();
-        for &change in changes {
+        for (index, &change) in changes.iter().enumerate() {
             match change {
                 Change::Created(op) => touched.push(op),
+                Change::Modified(_)
+                    if skips_harmless && is_harmless_swap(module, &changes[..=index]) => {}
                 Change::Modified(op) => touched.push(op),
                 Change::Retyped(value) => touched.extend(module.users(value)),
                 Change::Inserted(op) if first_new.is_some_and(|first| op >= first) => touched
@@ -173,7 +178,7 @@ impl Machine<'_> {
 
     pub(crate) fn verify_changes(&mut self, start: Checkpoint) -> Result<(), Diagnostic> {
         let (module, mut ops) = (&*self.module, Vec::new());
-        for op in self.touched(start).into_iter().filter(|&op| module.is_live(op)) {
+        for op in self.touched(start, true).into_iter().filter(|&op| module.is_live(op)) {
             ops.push(op);
             // A terminator answers for fitting its parent, which may have changed under it.
             ops.extend(module.nested_blocks(op).filter_map(|block| module.last_op(block)));
@@ -194,4 +199,20 @@ impl Machine<'_> {
         }
         Ok(total)
     }
+}
+
+/// Do the changes end by giving an op that is slow to check an operand like the one that it had?
+fn is_harmless_swap(module: &Module, changes: &[Change]) -> bool {
+    let [.., Change::UseRemoved(old, op), Change::UseAdded(new, user), Change::Modified(modified)] =
+        *changes
+    else {
+        return false;
+    };
+    // A terminator is checked with its parent, and that with all its blocks.
+    let is_slow = module.operands(op).len() > WIDE_OP || !module.successors(op).is_empty();
+    is_slow
+        && op == user
+        && op == modified
+        && module.ty(old) == module.ty(new)
+        && module.may_use(op, new)
 }

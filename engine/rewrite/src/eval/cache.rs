@@ -43,11 +43,8 @@ impl Machine<'_> {
             return Ok(known.result.clone());
         }
         let arguments = std::array::from_fn(|index| given.get(index).cloned().unwrap_or_default());
-        let guesses = self.analyses.guesses;
-        let result = self.run_body(&self.program.functions[id], start, &[])?;
-        if guesses == self.analyses.guesses || self.analyses.is_settled() {
-            self.cache[place] = CacheEntry { asked, arguments, result: result.clone() };
-        }
+        let result = self.run_body(id, start, &[])?;
+        self.cache[place] = CacheEntry { asked, arguments, result: result.clone() };
         Ok(result)
     }
 }

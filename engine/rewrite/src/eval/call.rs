@@ -1,5 +1,7 @@
 //! Calls of functions and builtins.
 
+use std::time::Instant;
+
 use rewarp_dsl::code::{Evaluation, Expr, Function, FunctionId, Stmt};
 
 use super::stmt::Flow;
@@ -30,15 +32,14 @@ impl Machine<'_> {
         arguments: &[Expr],
         call: &Expr,
     ) -> Eval<Val> {
-        let run = self.builtins[index].run;
         let result = match arguments {
             [only] => {
                 let value = self.eval(only)?;
-                let result = run(self, std::slice::from_ref(&value));
+                let result = self.run_builtin(index, std::slice::from_ref(&value));
                 value.discard();
                 result
             }
-            _ => self.run_builtin(index, arguments),
+            _ => self.run_builtin_on(index, arguments),
         };
         match &result {
             Ok(made) => self.charge(made),
@@ -47,18 +48,25 @@ impl Machine<'_> {
         result
     }
 
+    #[inline(always)]
+    fn run_builtin(&mut self, index: usize, arguments: &[Val]) -> Eval<Val> {
+        if self.analyses.is_reading() {
+            self.note_builtin(index, arguments);
+        }
+        (self.builtins[index].run)(self, arguments)
+    }
+
     #[inline(never)]
-    fn run_builtin(&mut self, index: usize, arguments: &[Expr]) -> Eval<Val> {
-        let run = self.builtins[index].run;
+    fn run_builtin_on(&mut self, index: usize, arguments: &[Expr]) -> Eval<Val> {
         if let [a, b] = arguments {
             let values = [self.eval(a)?, self.eval(b)?];
-            return run(self, &values);
+            return self.run_builtin(index, &values);
         }
         let mut values = Arguments::new();
         for argument in arguments {
             values.push(self.eval(argument)?);
         }
-        run(self, &values)
+        self.run_builtin(index, &values)
     }
 
     /// Calls a function value.
@@ -78,10 +86,13 @@ impl Machine<'_> {
     pub(super) fn invoke(&mut self, id: FunctionId, start: usize, captured: &[Val]) -> Eval<Val> {
         let function = &self.program.functions[id];
         match &function.evaluation {
-            Evaluation::EachCall => self.run_body(function, start, captured),
+            Evaluation::EachCall => self.run_body(id, start, captured),
+            Evaluation::CachedUntilChange if self.analyses.is_reading() => {
+                self.call_for_fact(id, start)
+            }
             Evaluation::CachedUntilChange => self.call_through_cache(id, start),
             Evaluation::Cached => self.cached_call(id, start),
-            Evaluation::Analysis { initial } => self.query(id, initial, start),
+            Evaluation::Analysis { initial } => self.query(id, Some(initial), start),
             Evaluation::Interface(interface) => self.dispatch(id, interface, start),
         }
     }
@@ -94,7 +105,7 @@ impl Machine<'_> {
         }
         let arguments = self.stack[start..].iter().cloned().collect();
         let guesses = self.analyses.guesses;
-        let result = self.run_body(&self.program.functions[id], start, &[])?;
+        let result = self.run_body(id, start, &[])?;
         // An analysis in progress may still change what it has told this call.
         if guesses == self.analyses.guesses || self.analyses.is_settled() {
             self.cached[id].insert(arguments, result.clone());
@@ -102,13 +113,27 @@ impl Machine<'_> {
         Ok(result)
     }
 
+    #[inline(always)]
+    pub(super) fn run_body(&mut self, id: FunctionId, start: usize, captured: &[Val]) -> Eval<Val> {
+        match self.ledger.report.functions.is_empty() {
+            true => self.run_frame(&self.program.functions[id], start, captured),
+            false => self.run_timed(id, start, captured),
+        }
+    }
+
+    #[cold]
+    fn run_timed(&mut self, id: FunctionId, start: usize, captured: &[Val]) -> Eval<Val> {
+        let (started, earlier) = (Instant::now(), self.ledger.time_in_functions);
+        let result = self.run_frame(&self.program.functions[id], start, captured);
+        let own = started.elapsed().saturating_sub(self.ledger.time_in_functions - earlier);
+        self.ledger.time_in_functions += own;
+        let (calls, time) = &mut self.ledger.report.functions[id];
+        (*calls, *time) = (*calls + 1, *time + own);
+        result
+    }
+
     #[inline(never)]
-    pub(super) fn run_body(
-        &mut self,
-        function: &Function,
-        start: usize,
-        captured: &[Val],
-    ) -> Eval<Val> {
+    fn run_frame(&mut self, function: &Function, start: usize, captured: &[Val]) -> Eval<Val> {
         self.burn_fuel()?;
         if self.depth > BASE_DEPTH && self.depth > BASE_DEPTH + self.module.op_capacity() {
             return Err(format!(

@@ -33,7 +33,7 @@ impl Machine<'_> {
     fn peek(&self, expr: &Expr) -> Option<&Val> {
         let variable = |expr: &Expr| match &expr.kind {
             ExprKind::Slot(slot) => Some(self.slot(*slot)),
-            ExprKind::Required(inner) if let ExprKind::Slot(slot) = inner.kind => {
+            ExprKind::Required(inner, _) if let ExprKind::Slot(slot) = inner.kind => {
                 Some(self.slot(slot)).filter(|value| !value.is_none())
             }
             _ => None,
@@ -133,6 +133,11 @@ impl Machine<'_> {
             ExprKind::Element(tuple, index) => self.look(tuple, |_, tuple| {
                 tuple.get::<&[Val]>()?.get(*index).cloned().ok_or_else(missing)
             })?,
+            ExprKind::Read(owner, step) if self.analyses.is_reading() => {
+                let owner = self.eval(owner)?;
+                self.note_access(&owner, *step);
+                Ok(access::read(self.module, &owner, *step))
+            }
             ExprKind::Read(owner, step) => {
                 self.look(owner, |machine, owner| access::read(machine.module, owner, *step))
             }
@@ -151,7 +156,7 @@ impl Machine<'_> {
             ExprKind::Binary(operator, left, right) => self.binary(*operator, left, right),
             ExprKind::If(..) | ExprKind::Let(..) => self.branch(expr),
             ExprKind::List(parts) => self.list(parts),
-            ExprKind::Required(value) => match self.eval(value)? {
+            ExprKind::Required(value, _) => match self.eval(value)? {
                 Val::None => Err(self.absent(value)),
                 value => Ok(value),
             },
@@ -215,7 +220,7 @@ impl Machine<'_> {
             | ExprKind::If(..)
             | ExprKind::Let(..)
             | ExprKind::List(_)
-            | ExprKind::Required(_) => return self.common(expr),
+            | ExprKind::Required(_, _) => return self.common(expr),
             ExprKind::Option(index) => self.options[*index].clone(),
             ExprKind::Function(function, captured) => Val::Function(Rc::new(Closure {
                 function: *function,

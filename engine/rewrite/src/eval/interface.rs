@@ -80,13 +80,11 @@ impl Machine<'_> {
         interface: &Interface,
         start: usize,
     ) -> Eval<Val> {
-        let (functions, op) = (&self.program.functions, self.stack[start].get()?);
+        let op = self.stack[start].get()?;
         let clauses = self.clauses_for(id, interface, op);
         match *clauses {
-            [] => self.run_body(&functions[id], start, &[]),
-            [.., strongest] if !interface.is_conjunctive => {
-                self.run_body(&functions[strongest], start, &[])
-            }
+            [] => self.run_body(id, start, &[]),
+            [.., strongest] if !interface.is_conjunctive => self.run_body(strongest, start, &[]),
             _ => {
                 let holds = self.all_hold(&clauses, start);
                 self.pop_to(start);
@@ -103,10 +101,10 @@ impl Machine<'_> {
 
     fn all_hold(&mut self, clauses: &[FunctionId], start: usize) -> Eval<bool> {
         let end = self.stack.len();
-        for clause in clauses.iter().map(|&id| &self.program.functions[id]) {
+        for &clause in clauses {
             self.stack.extend_from_within(start..end);
             self.failed_clause = match self.run_body(clause, end, &[]) {
-                Ok(Val::Bool(false)) => clause.extent,
+                Ok(Val::Bool(false)) => self.program.functions[clause].extent,
                 Ok(_) => continue,
                 Err(stop) => stop.declined_at().ok_or(stop)?,
             };

@@ -15,6 +15,7 @@ mod matcher;
 mod minimize;
 pub(crate) mod operators;
 mod primitives;
+mod reads;
 mod recording;
 mod stmt;
 mod witness;

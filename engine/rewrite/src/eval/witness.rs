@@ -33,7 +33,7 @@ impl Machine<'_> {
 
     fn decide(&mut self, condition: &Expr, found: &mut Vec<Witness>) -> Eval<()> {
         match &condition.kind {
-            ExprKind::Not(inner) | ExprKind::Required(inner) => self.decide(inner, found),
+            ExprKind::Not(inner) | ExprKind::Required(inner, _) => self.decide(inner, found),
             ExprKind::Binary(operator @ (BinaryOp::And | BinaryOp::Or), left, right) => {
                 let decisive = *operator == BinaryOp::Or;
                 if self.test(left)? == decisive {

@@ -193,7 +193,7 @@ impl Collector {
         }
         match &expr.kind {
             ExprKind::Not(inner) => self.expression(inner, wanted.map(|wanted| !wanted)),
-            ExprKind::Let(_, _, inner) | ExprKind::Required(inner) => {
+            ExprKind::Let(_, _, inner) | ExprKind::Required(inner, _) => {
                 self.expression(inner, wanted)
             }
             ExprKind::Binary(op @ (BinaryOp::And | BinaryOp::Or), left, right) => {

@@ -45,6 +45,9 @@ impl Limits {
     }
 }
 
+/// How many times the work of A makes an unfinished run of B suspect.
+const FAR_LONGER: u64 = 256;
+
 /// How much a trial invites variations on its input.
 #[derive(Clone, Copy, PartialEq)]
 enum Novelty {
@@ -270,6 +273,8 @@ impl<'a> Search<'a> {
                     self.too_long += 1;
                     self.postponed.add(inputs, flavour, Cutoff::OnlyB, &self.coverage[0]);
                 }
+                // A tiled loop may well take some times the work.
+                Reason::OutOfFuel if work * FAR_LONGER > ceiling => self.too_long += 1,
                 Reason::OutOfFuel => self.suspect("B runs far longer than A, or for ever".into()),
                 _ => self.have_doubt(self.b.cannot_run(stop)),
             }

@@ -46,6 +46,15 @@ pub(crate) struct Gpu {
     pub warps: u32,
 }
 
+impl Gpu {
+    pub fn module_attributes(self) -> String {
+        let (Gpu { lanes, warps, .. }, name) = (self, self.target.hardware().name);
+        format!(
+            r#""ttg.num-ctas" = 1 : i32, "ttg.num-warps" = {warps} : i32, "ttg.threads-per-warp" = {lanes} : i32, ttg.target = "{name}""#
+        )
+    }
+}
+
 pub(super) struct Palette<'a> {
     pub tape: &'a mut Tape,
     pub world: &'a World<'a>,

@@ -81,11 +81,15 @@ impl Path<'_, '_> {
             }
             ("set_operands", [Op(op), values @ List(_)]) => {
                 let values = self.spliced_values(values.clone())?;
-                self.edit(*op, |path, op| Ok(path.graph.op_mut(op).operands = values))?
+                self.edit(*op, |path, op| {
+                    path.graph.op_mut(op).operands = values;
+                    Ok(())
+                })?
             }
-            ("set_operand", &[Use(op, index), Value(value)]) => {
-                self.edit(op, |path, op| Ok(path.graph.op_mut(op).operands[index] = value))?
-            }
+            ("set_operand", &[Use(op, index), Value(value)]) => self.edit(op, |path, op| {
+                path.graph.op_mut(op).operands[index] = value;
+                Ok(())
+            })?,
             ("set_attribute", [Op(op), String(name), value]) => self.edit(*op, |path, op| {
                 let result = path.type_of(path.graph.op(op).results[0])?;
                 path.set_attribute(op, *name, value.clone(), Some(result))

@@ -1,9 +1,10 @@
 //! Whole programs for ops that are only right in concert, which random growth seldom gets right:
-//! barriers and asynchronous copies, and parallel loops over tiles. Each is written as text.
+//! barriers and asynchronous copies, and loops over tiles. Each is written as text.
 
 mod forall;
 mod pipeline;
 mod shared_memory;
+mod tiles;
 
 use std::fmt::Write;
 
@@ -15,6 +16,7 @@ enum Idiom {
     Synchronization,
     SharedMemory,
     Forall,
+    Tiles,
 }
 
 fn idiom_for(vocabulary: &Vocabulary) -> Option<Idiom> {
@@ -26,14 +28,17 @@ fn idiom_for(vocabulary: &Vocabulary) -> Option<Idiom> {
         Some(Idiom::Synchronization)
     } else if mentions(&["ttg.local_", "ttg.memdesc_"]) {
         Some(Idiom::SharedMemory)
+    } else if mentions(&["scf.forall", "parallel_insert_slice"]) {
+        Some(Idiom::Forall)
     } else {
-        mentions(&["scf.forall", "parallel_insert_slice"]).then_some(Idiom::Forall)
+        mentions(&["tt.load", "tt.store", "tt.reduce", "tt.make_range"]).then_some(Idiom::Tiles)
     }
 }
 
 /// How many of a rule's new programs, out of twelve, should be idioms.
 pub(super) fn share(vocabulary: &Vocabulary) -> usize {
     match idiom_for(vocabulary) {
+        Some(Idiom::Tiles) => 3,
         // A rule that knows so many ops is about something else.
         Some(_) if vocabulary.ops.len() > 24 => 1,
         Some(Idiom::Synchronization) => 7,
@@ -46,6 +51,7 @@ pub(super) fn share(vocabulary: &Vocabulary) -> usize {
 pub(super) fn program(palette: &mut Palette, size: usize) -> Option<String> {
     match idiom_for(palette.vocabulary)? {
         Idiom::Forall => Some(forall::program(palette.tape)),
+        Idiom::Tiles => tiles::program(palette),
         idiom => shared_memory::program(palette, size, idiom == Idiom::Synchronization),
     }
 }

@@ -54,7 +54,7 @@ pub(super) fn program(palette: &mut Palette, size: usize, is_about_order: bool) 
     let vocabulary = palette.vocabulary;
     let mentions = |word: &str| usize::from(vocabulary.ops.iter().any(|name| name.contains(word)));
     let (hopper, dots) = (mentions("ttng."), mentions("warp_group_dot"));
-    let Gpu { target, lanes, warps } = match hopper {
+    let gpu = match hopper {
         0 => palette.choose_gpu()?,
         _ => {
             let target = palette.world.targets.iter().find(|target| target.stands_for("cuda:90"));
@@ -124,8 +124,7 @@ pub(super) fn program(palette: &mut Palette, size: usize, is_about_order: bool) 
         !factor = tensor<64x16xf16, #ttg.dot_op<{{opIdx = 0, parent = #mma, kWidth = 2}}>>
         !product = tensor<64x16xf32, #mma>
         !to_product = tensor<64x16x!tt.ptr<f32>, #mma>
-        module attributes {{"ttg.num-ctas" = 1 : i32, "ttg.num-warps" = {warps} : i32, ttg.target = "{}",
-            "ttg.threads-per-warp" = {lanes} : i32}} {{
+        module attributes {{{}}} {{
           tt.func @f(%global: !to_tile0{}) {{
             %true = arith.constant true
             {}
@@ -134,7 +133,7 @@ pub(super) fn program(palette: &mut Palette, size: usize, is_about_order: bool) 
           }}
         }}"#,
         tensors.collect::<String>(),
-        target.hardware().name,
+        gpu.module_attributes(),
         kernel.text.arguments.iter().map(|argument| format!(", {argument}")).collect::<String>(),
         (0..5).map(|n| format!("%c{n} = arith.constant {n} : i32\n")).collect::<String>(),
         kernel.text.body,

@@ -65,7 +65,7 @@ impl Reader<'_> {
             ExprKind::Not(inner) => {
                 self.evaluate(inner, slots, wanted.map(|wanted| !wanted)).negated()
             }
-            ExprKind::Required(inner) | ExprKind::ToFloat(inner) => {
+            ExprKind::Required(inner, _) | ExprKind::ToFloat(inner) => {
                 self.evaluate(inner, slots, wanted)
             }
             ExprKind::Negate(inner) => match self.evaluate(inner, slots, None) {
