@@ -93,7 +93,7 @@ def in_time(function: Callable[..., Any], *arguments: Any) -> Any:
 
 @functools.cache
 def install(rules: tuple[str, ...]) -> None:
-    rewarp.triton.install(rules, replace="remove_layout_conversions", strict=True)
+    rewarp.triton.install(rules, strict=True)
 
 
 def compile_kernel(kernel: Kernel, target: str, args: argparse.Namespace, folder: Path) -> Compiled:
@@ -102,7 +102,7 @@ def compile_kernel(kernel: Kernel, target: str, args: argparse.Namespace, folder
         # Triton's own lowering is over by then, and LLVM's optimizer would take as long again.
         triton._C.libtriton.llvm.optimize_module = lambda *_, **__: None
     if folder.name == "rules":
-        install(tuple(args.rules or ["triton/layouts"]))
+        install(tuple(args.rules or ["triton/fast"]))
     path = folder / "kernel.py"
     path.write_text(f"import triton.language as tl\nfrom triton import jit\n\n{kernel.source}")
     aligned = {(index,): [["tt.divisibility", 16]] for index, kind in enumerate(SIGNATURE.values()) if kind[0] == "*"}
@@ -190,7 +190,7 @@ def main() -> int:
         help="run on an NVIDIA GPU; simulate the PTX of integer kernels; or only compile to LLVM IR",
     )
     parser.add_argument("target", nargs="+", help="such as cuda:90 or hip:gfx942; several take turns")
-    parser.add_argument("--rules", action="append", help="to run in place of remove_layout_conversions")
+    parser.add_argument("--rules", action="append", help="each runs where it says; the default is triton/fast")
     parser.add_argument("--first", type=int, default=0, help="the first seed")
     parser.add_argument("--count", type=int, default=100)
     parser.add_argument("--steps", type=int, default=7, help="the most ops that a kernel is built of")

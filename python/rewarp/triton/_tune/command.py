@@ -19,7 +19,7 @@ from rewarp.triton._setup import matches
 from rewarp.triton._tune import launches, report
 from rewarp.triton._tune.session import Gpu, Session, Settings
 
-DEFAULT_RULES = "triton/layouts"
+DEFAULT_RULES = "triton/fast"
 FINDING, TROUBLE, INTERRUPTED = 1, 2, 130
 
 
