@@ -92,6 +92,10 @@ impl AffineExpr {
             AffineExpr::Dim(i) => dims.get(*i).copied(),
             AffineExpr::Symbol(i) => symbols.get(*i).copied(),
             AffineExpr::Constant(value) => Some(*value),
+            // MLIR lowers a sum with no `nsw`, unlike a product.
+            AffineExpr::Binary(AffineOp::Add, lhs, rhs) => {
+                Some(lhs.eval(dims, symbols)?.wrapping_add(rhs.eval(dims, symbols)?))
+            }
             AffineExpr::Binary(op, lhs, rhs) => {
                 op.apply(lhs.eval(dims, symbols)?, rhs.eval(dims, symbols)?)
             }

@@ -24,18 +24,19 @@ from rewarp.triton._tune.workers import Failed, Workers
 from rewarp.triton._tuned import Entry
 
 SECONDS_TO_MEASURE = 30
+GPU_MODULE = "rewarp.triton._tune.gpu"
 
 
 def _on_gpu(function: str, *arguments: Any) -> Any:
     """Only the worker imports PyTorch."""
-    return getattr(importlib.import_module("rewarp.triton._tune.gpu"), function)(*arguments)
+    return getattr(importlib.import_module(GPU_MODULE), function)(*arguments)
 
 
 class Gpu:
     def __init__(self) -> None:
         from triton.backends.compiler import GPUTarget
 
-        self._worker = Workers(1, functools.partial(_on_gpu, "capability"))
+        self._worker = Workers(1, functools.partial(_on_gpu, "capability"), preload=GPU_MODULE)
         try:
             self.target = GPUTarget("cuda", self._worker.call(SECONDS_TO_MEASURE, _on_gpu, "capability"), 32)
         except Failed as error:

@@ -22,8 +22,12 @@ class Failed(Exception):
 class Workers:
     """Any thread may call. A process starts when it is first needed, and again after a failure."""
 
-    def __init__(self, count: int, prepare: Callable[[], None]) -> None:
-        self._all = [_Worker(prepare) for _ in range(count)]
+    def __init__(self, count: int, prepare: Callable[[], None], preload: str | None = None) -> None:
+        """`preload` names a module that is imported once, however often the processes start again."""
+        if preload:
+            multiprocessing.set_forkserver_preload([preload])
+        context = multiprocessing.get_context("forkserver" if preload else "spawn")
+        self._all = [_Worker(prepare, context) for _ in range(count)]
         self._idle: queue.LifoQueue[_Worker] = queue.LifoQueue()
         for worker in self._all:
             self._idle.put(worker)
@@ -43,8 +47,8 @@ class Workers:
 
 
 class _Worker:
-    def __init__(self, prepare: Callable[[], None]) -> None:
-        self._prepare, self.is_closed = prepare, False
+    def __init__(self, prepare: Callable[[], None], context: Any) -> None:
+        self._prepare, self._context, self.is_closed = prepare, context, False
         self._process: Any = None
 
     def call(self, seconds: float, function: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
@@ -69,9 +73,8 @@ class _Worker:
             process.join()
 
     def _start(self) -> None:
-        context = multiprocessing.get_context("spawn")
-        self._pipe, theirs = context.Pipe()
-        process = context.Process(target=_serve, args=(theirs,), daemon=True)
+        self._pipe, theirs = self._context.Pipe()
+        process = self._context.Process(target=_serve, args=(theirs,), daemon=True)
         process.start()
         self._process = process
         theirs.close()
