@@ -203,3 +203,30 @@ fn equiv_runs_what_an_op_means() {
     equiv("op<my.neg>(src)", "arith.negf %x : f32").exits(3).prints("expand without end");
     equiv("op<arith.addi>(src, src)", "arith.negf %x : f32").exits(3).prints("invalid IR");
 }
+
+#[test]
+fn a_rule_that_hangs_on_an_unknown_meaning_is_undecided() {
+    let verify = |clause: &str| {
+        let rules = format!(
+            "Op my.neg(src: T) -> (result: T) {{ types T: f32; traits Pure, Elementwise; {clause} }}
+             Pattern Twice => replace op<my.neg>(op<my.neg>(x: Value)) with x;"
+        );
+        Sandbox::with(&[("neg.rw", &rules)]).run(&["verify", "-r", "neg.rw", "--cases", "600"])
+    };
+    verify("").exits(3);
+    verify("means => op<arith.negf>(src);").exits(0);
+}
+
+#[test]
+fn a_packs_properties_do_not_bind_a_file_that_includes_it() {
+    let rules = "#include \"arith/simplify.rw\"
+        Pattern Halve {
+          let one = op<arith.constant> {value = 1};
+          let root = op<arith.shrui>(x: Value, one);
+          where x.type.bits > 2;
+          replace root with op<arith.divui>(x, op<arith.constant> {value = 2} -> (x.type));
+        }
+        Pass Own { once Halve; }";
+    let sandbox = Sandbox::with(&[("own.rw", rules)]);
+    sandbox.run(&["verify", "-r", "own.rw", "--cases", "100"]).exits(0);
+}

@@ -15,6 +15,8 @@ mod opt;
 mod outputs;
 mod packs;
 mod pages;
+mod prove;
+mod releases;
 mod shared_memory;
 mod structured;
 mod support;

@@ -24,6 +24,11 @@ fn iree_packs() {
 }
 
 #[test]
+fn adding_ops() {
+    check("docs/adding-ops.md");
+}
+
+#[test]
 fn ranges() {
     check("docs/ranges.md");
 }

@@ -47,11 +47,17 @@ impl<'a> Checker<'a> {
         let mut order = Vec::new();
         self.list_items(0, &mut vec![false; self.files.len()], &mut order);
         for &id in &order {
-            let trusted =
-                id.file != 0 && self.files[id.file].origin.built_in && !self.environment.thorough;
+            let is_library = id.file != 0 && self.files[id.file].origin.built_in;
+            let trusted = is_library && !self.environment.thorough;
             let on_demand = match &self.item(id).kind {
-                ItemKind::Function(function) => function.kind != FunctionKind::Property,
-                ItemKind::Constant { .. } | ItemKind::Alias { .. } => true,
+                // What holds of a pack need not hold of a file that builds on it.
+                ItemKind::Function(function) if function.kind == FunctionKind::Property => {
+                    if is_library {
+                        continue;
+                    }
+                    false
+                }
+                ItemKind::Function(_) | ItemKind::Constant { .. } | ItemKind::Alias { .. } => true,
                 _ => false,
             };
             if !(trusted && on_demand) {

@@ -56,7 +56,16 @@ impl Declarer<'_> {
         let is_another_op = declaration.params.is_some()
             || declaration.results.is_some()
             || clauses("regions").chain(clauses("computes")).next().is_some();
-        if clauses("like").next().is_some() && !is_another_op {
+        // A built-in op has a meaning of its own. The first release's dialects say `like` of many.
+        let is_built_in = |name| {
+            let name = symbol(name);
+            name != spec.name && self.registry.op(&name).is_some_and(|op| op.models.is_empty())
+        };
+        if clauses("like").next().is_some()
+            && !is_another_op
+            && !self.trusted
+            && !declaration.names.iter().any(is_built_in)
+        {
             spec.models.push(spec.name);
         } else {
             (spec.models, spec.interfaces) = Default::default();

@@ -20,7 +20,7 @@ from rewarp.triton._tune import record
 
 def _parser(program: str) -> argparse.ArgumentParser:
     description = "Runs a Python program with rules inside its Triton."
-    epilog = "`python -m rewarp.triton tune` picks each kernel's rules by measurement."
+    epilog = "Other commands: `tune` picks each kernel's rules by measurement; `check` and `fuzz` test Triton's passes."
     parser = argparse.ArgumentParser(program, description=description, epilog=epilog)
     _flags.add_rules(parser)
     parser.add_argument("--tuned", type=os.path.abspath, metavar="FILE", help="what `tune` chose for each kernel")

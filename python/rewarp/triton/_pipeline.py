@@ -6,6 +6,7 @@ stand-ins for Triton's bindings, so its choice of passes and their arguments are
 
 from __future__ import annotations
 
+import functools
 import tempfile
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -38,6 +39,7 @@ class Pipeline:
         self.context = module.context
         # Passes wait until the module is looked at, so that it is known which run of one is the last.
         self._waiting: list[tuple[list[_Pass], tuple[Any, ...]]] = []
+        self._queued: list[tuple[_Pass, tuple[Any, ...]]] = []
         self._runs_in_all: Counter[str] = Counter()
         self._runs_done: Counter[str] = Counter()
 
@@ -49,8 +51,14 @@ class Pipeline:
         FunctionType(make.__code__, scope, None, make.__defaults__)(self, *arguments)
         return self.current_module()
 
+    def list_passes(self, make: Callable[..., Module], *arguments: Any) -> list[tuple[str, Callable[[Module], None]]]:
+        """Runs the stage, and gives each of its passes as a function that runs it alone."""
+        self.run_stage(make, *arguments)
+        return [(step.name, functools.partial(_run_stock, [step], own)) for step, own in self._queued]
+
     def queue_passes(self, passes: list[_Pass], arguments: tuple[Any, ...]) -> None:
         self._waiting.append((passes, arguments))
+        self._queued += [(step, arguments) for step in passes]
         self._runs_in_all.update(step.name for step in passes)
 
     def current_module(self) -> Module:
@@ -67,22 +75,23 @@ class Pipeline:
             here = [place for place in self._places if place.name == step.name and place.run in runs]
             for relation in (BEFORE, INSTEAD, AFTER):
                 if places := [place for place in here if place.relation == relation]:
-                    self._run_stock(pending, arguments)
+                    _run_stock(pending, arguments, self._module)
                     pending.clear()
                     self._module = self._run_rules(self._module, places)
                 elif relation == INSTEAD:
                     pending.append(step)
-        self._run_stock(pending, arguments)
+        _run_stock(pending, arguments, self._module)
 
-    def _run_stock(self, passes: list[_Pass], arguments: tuple[Any, ...]) -> None:
-        from triton._C.libtriton import ir
 
-        if passes:
-            manager = ir.pass_manager(self.context)
-            manager.enable_debug()
-            for step in passes:
-                step.add(manager, *step.arguments, **step.keywords)
-            manager.run(self._module, *arguments)
+def _run_stock(passes: list[_Pass], arguments: tuple[Any, ...], module: Module) -> None:
+    from triton._C.libtriton import ir
+
+    if passes:
+        manager = ir.pass_manager(module.context)
+        manager.enable_debug()
+        for step in passes:
+            step.add(manager, *step.arguments, **step.keywords)
+        manager.run(module, *arguments)
 
 
 class _Pass(NamedTuple):

@@ -120,3 +120,20 @@ fn max_rewrites_counts_across_files() {
         sandbox.run(&arguments).exits(0).prints(reached);
     }
 }
+
+#[test]
+fn none_is_caught_before_the_run() {
+    let warnings = |body: &str| {
+        let text = format!("fn f(a: Value) -> Int {{ {body} }}");
+        Sandbox::with(&[("a.rw", &text)]).run(&["check", "a.rw"]).exits(0).stderr
+    };
+    assert!(warnings("return len(a.definer.operands);").contains("this may be `none`"));
+    for checked in [
+        "return len(a.definer?.operands ?? []);",
+        "return len(a.definer!.operands);",
+        "return if a is tt.splat then a.definer.src.type.rank else 0;",
+        "let op = a.definer; if op == none { return 0; } return len(op.operands);",
+    ] {
+        assert_eq!(warnings(checked), "", "{checked}");
+    }
+}

@@ -104,8 +104,6 @@ impl Signatures {
         };
         if spec.name.starts_with("arith.index_cast") && !casts_index()
             || spec.name.ends_with("bitcast") && types.iter().any(|ty| ty.element().is_index())
-            || spec.name == "tt.bitcast"
-                && types[0].element().bit_width() != types[1].element().bit_width()
         {
             return false;
         }

@@ -110,7 +110,13 @@ pub(crate) fn compare_in_detail(
         (Ok(before), Ok(after)) => (before, after),
         (Err(fault), _) | (_, Err(fault)) => return Verdict::Undecided(fault.message).into(),
     };
-    let (before, after) = (&*expanded.0, &*expanded.1);
+    let (written, before, after) = (before, &*expanded.0, &*expanded.1);
+    // An expansion keeps the blocks that were written, but not their ops.
+    let as_written = |op: Op| {
+        let block = before.parent_block(op)?;
+        let is_written = before.block_owner(block).index() < written.op_capacity();
+        is_written.then(|| written.ops(block).next())?
+    };
     let (ours, mut theirs) = (entry_points(before), entry_points(after));
     if ours.is_empty() {
         return Verdict::Undecided("A has no function to run".into()).into();
@@ -134,7 +140,7 @@ pub(crate) fn compare_in_detail(
         all.work += comparison.work;
         all.is_suspicious |= comparison.is_suspicious;
         all.skipped_long_run |= comparison.skipped_long_run;
-        all.unreached.extend(comparison.unreached);
+        all.unreached.extend(comparison.unreached.into_iter().filter_map(as_written));
     }
     Comparison { verdict: Verdict::of_all(verdicts), ..all }
 }

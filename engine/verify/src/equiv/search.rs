@@ -280,6 +280,10 @@ impl<'a> Search<'a> {
             }
             return Ok(Novelty::None);
         }
+        // MLIR composes affine maps as if their integers had no bounds.
+        if theirs.results.as_ref().is_err_and(|stop| stop.detail == Stop::AFFINE_OVERFLOW) {
+            return Ok(Novelty::None);
+        }
         let mut judged = Judge::compare(&ours, &theirs, &self.generator, flavour);
         let is_out_of_range = |address| self.generator.is_out_of_range(address);
         if judged.is_err() && ours.machine.memory.touched().any(is_out_of_range) {
@@ -350,12 +354,14 @@ impl<'a> Search<'a> {
 
     /// Would the programs agree if two of A's ops that only differ in attributes were one?
     fn mistakes_one_op_for_another(&mut self, inputs: &Inputs, flavour: Flavour) -> bool {
+        // Otherwise the two could only agree by chance.
+        if !self.a.has_unknown_ops_that_differ_in_attributes() {
+            return false;
+        }
         let mode = Mode { ignores_attributes: true, ..self.mode.clone() };
         let [ours, theirs] = [self.a, self.b]
             .map(|side| side.run(inputs, self.limits.ceiling(), &mode, &mut self.spent));
-        let are_plain = [self.a, self.b].iter().all(|side| side.program.uninterpreted.is_empty());
-        !are_plain
-            && ours.results.is_ok()
+        ours.results.is_ok()
             && self.b.shares_unknown_ops_with(self.a)
             && Judge::compare(&ours, &theirs, &self.generator, flavour)
                 .is_ok_and(|findings| findings.far_off == 0)

@@ -2,7 +2,7 @@
 
 use rewarp_ir::{Module, Op, Type, Value};
 use rewarp_layout::Layouts;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::judge::Outcome;
 use crate::interpret::kind::Kind;
@@ -73,6 +73,14 @@ impl<'m> Side<'m> {
             unknown.chain(unordered).map(|op| self.module.name(op).as_str()).collect();
         names.sort_unstable();
         names
+    }
+
+    pub fn has_unknown_ops_that_differ_in_attributes(&self) -> bool {
+        let mut seen = FxHashMap::default();
+        self.program.uninterpreted.iter().any(|&op| {
+            let attributes = self.module.attr_dictionary(op);
+            *seen.entry(self.module.name(op)).or_insert(attributes) != attributes
+        })
     }
 
     /// Does `other` have each of this function's ops of unknown meaning, attributes and all?

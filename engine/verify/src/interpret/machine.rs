@@ -43,6 +43,8 @@ pub(crate) struct Stop {
 pub(crate) type Run<T> = Result<T, Stop>;
 
 impl Stop {
+    pub const AFFINE_OVERFLOW: &str = "an affine map overflows";
+
     pub fn new(reason: Reason, detail: impl Into<Cow<'static, str>>) -> Self {
         Self { reason, detail: detail.into(), at: None }
     }

@@ -1,6 +1,6 @@
 //! The `affine` dialect, on values.
 
-use rewarp_ir::{AffineMap, AttrKind, DYNAMIC};
+use rewarp_ir::{AffineExpr, AffineOp, AffineMap, AttrKind, DYNAMIC};
 use smallvec::{SmallVec, smallvec};
 
 use super::scf::iterate;
@@ -25,8 +25,21 @@ pub(super) fn compile(op: &str, site: &mut Site) -> Compiled {
 }
 
 pub(super) fn evaluate(map: &AffineMap, inputs: &[i64]) -> Run<Vec<i64>> {
-    map.eval(inputs)
-        .ok_or(Stop::undefined("an affine map overflows, or its divisor is not positive"))
+    map.eval(inputs).ok_or_else(|| {
+        let (dims, symbols) = inputs.split_at(map.dims.min(inputs.len()));
+        let divides_badly = map.results.iter().any(|own| has_bad_divisor(own, dims, symbols));
+        Stop::undefined(match divides_badly {
+            true => "a divisor in an affine map is not positive",
+            false => Stop::AFFINE_OVERFLOW,
+        })
+    })
+}
+
+fn has_bad_divisor(expr: &AffineExpr, dims: &[i64], symbols: &[i64]) -> bool {
+    let AffineExpr::Binary(op, lhs, rhs) = expr else { return false };
+    let divides = !matches!(op, AffineOp::Add | AffineOp::Mul);
+    divides && rhs.eval(dims, symbols).is_some_and(|divisor| divisor <= 0)
+        || [lhs, rhs].iter().any(|side| has_bad_divisor(side, dims, symbols))
 }
 
 fn extreme(map: &AffineMap, inputs: &[i64], pick: fn(i64, i64) -> i64) -> Run<i64> {
