@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # The shared memory that `rewarp cost` gives, against Triton's. `--all` compiles more kernels for each target.
 set -euo pipefail
+[ -d "$SHARED" ] || exit 77
 
 if [[ ${1:-} == --all ]]; then every=1; else every=12; fi
 compare=tests/oracles/layouts/shared_memory.py

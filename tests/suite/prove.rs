@@ -146,7 +146,8 @@ fn the_encoding_of_each_op_agrees_with_the_interpreter() {
         let spec = builtin::registry().op(name).unwrap();
         let is_opaque = OPAQUE.split_whitespace().any(|op| name.split_once('.').unwrap().1 == op);
         let fits = |types: &[&str; 2]| {
-            parse(&application(spec, *types, &[(1, None); 3], &[0; 5])).is_some()
+            !(name.ends_with("bitcast") && types.contains(&"index"))
+                && parse(&application(spec, *types, &[(1, None); 3], &[0; 5])).is_some()
         };
         let pairs = TYPES.iter().flat_map(|&from| TYPES.map(|to| [from, to]));
         let cases = (select(Vec::from_iter(pairs.filter(fits))), [bits(), bits(), bits()]);

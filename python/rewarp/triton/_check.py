@@ -22,6 +22,19 @@ ENVIRONMENT = {
 }
 
 
+def _run_quietly(program: list[str], environment: dict[str, str]) -> int:
+    """Leaves out the modules that the pipeliner prints to standard error, wherever the dump goes."""
+    with subprocess.Popen(program, env=environment, stderr=subprocess.PIPE) as process:
+        is_dump = False
+        for line in process.stderr or ():
+            is_dump |= line.startswith(b"// -----// ")
+            if not is_dump and line.strip():
+                sys.stderr.buffer.write(line)
+                sys.stderr.flush()
+            is_dump &= not line.startswith(b"}")
+    return process.returncode
+
+
 def main(arguments: Sequence[str]) -> int:
     description = "Runs a program, and checks each of Triton's passes on each kernel that it compiles."
     parser = argparse.ArgumentParser("python -m rewarp.triton check", description=description)
@@ -35,7 +48,7 @@ def main(arguments: Sequence[str]) -> int:
         environment = os.environ | ENVIRONMENT | {"MLIR_ENABLE_DUMP": args.kernel, "MLIR_DUMP_PATH": str(dump)}
         program = [sys.executable, *["-m"] * args.m, args.program, *args.arguments]
         # A wrong kernel may well be why it fails.
-        if status := subprocess.run(program, env=environment, check=False).returncode:
+        if status := _run_quietly(program, environment):
             print(f"rewarp: {args.program} ended with status {status}", file=sys.stderr)
         if not dump.exists() or not dump.stat().st_size:
             print(f"rewarp: {args.program} compiled no such kernel", file=sys.stderr)

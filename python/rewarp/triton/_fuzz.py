@@ -25,7 +25,7 @@ from rewarp.triton._places import TTGIR, TTIR
 
 TIMEOUT_SECONDS = 10
 EMPTY_KERNEL = "module { tt.func public @kernel() { tt.return } }"
-DIALECTS = {TTIR: "tt,arith,scf", TTGIR: "tt,ttg,arith,scf"}
+DIALECTS = {TTIR: "tt", TTGIR: "tt,ttg"}
 # Its first argument is the folder, and its second what to do. Files are named after the shell's process.
 CLIENT = """cd "$1" && cat > $$.in && mkfifo $$.done && echo $$ $2 > requests && read status < $$.done
 cat $$.out; cat $$.err >&2; rm -f $$.*

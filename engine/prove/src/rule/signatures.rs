@@ -98,13 +98,7 @@ impl Signatures {
             return types[0].element_count().is_some();
         }
         // MLIR asks this, and the declaration does not.
-        let casts_index = || {
-            let elements = [types[0].element(), types[1].element()];
-            elements.iter().any(|ty| ty.is_index()) && elements.iter().any(|ty| ty.is_int())
-        };
-        if spec.name.starts_with("arith.index_cast") && !casts_index()
-            || spec.name.ends_with("bitcast") && types.iter().any(|ty| ty.element().is_index())
-        {
+        if spec.name.ends_with("bitcast") && types.iter().any(|ty| ty.element().is_index()) {
             return false;
         }
         let (module, (operands, results)) =

@@ -1,6 +1,6 @@
 //! The `affine` dialect, on values.
 
-use rewarp_ir::{AffineExpr, AffineOp, AffineMap, AttrKind, DYNAMIC};
+use rewarp_ir::{AffineExpr, AffineMap, AffineOp, AttrKind, DYNAMIC};
 use smallvec::{SmallVec, smallvec};
 
 use super::scf::iterate;
