@@ -7,6 +7,8 @@ cases=(--cases 20)
 [ "${1:-}" != --all ] || cases=()
 for file in rules/*/*.rw; do
   case $file in rules/dialects/* | rules/lib/* | rules/tiling/* | *.test.rw) continue ;; esac
+  # Its parts are each checked.
+  [ "$file" != rules/triton/fast.rw ] || [ "${1:-}" = --all ] || continue
   pack=${file#rules/}
   pack=${pack%.rw}
   report=$("$REWARP" verify --rules "$pack" --seed 1 "${cases[@]}") || { echo "$report"; exit 1; }

@@ -70,7 +70,10 @@ impl<'a> Generator<'a> {
             let Ok(mut case) = self.parse(program, test.before.span) else { continue };
             let target = test.target.as_ref().and_then(|name| self.rules.target_named(&name.text));
             case.target = target.or(case.target);
+            let hinted = || program.hints.iter().flat_map(|hint| &hint.settings);
             for (name, value) in &test.settings {
+                let overruled = hinted().find(|own| own.0 == *name && !own.1.contains(value));
+                let value = overruled.and_then(|own| own.1.first()).unwrap_or(value);
                 self.rules.set(&mut case, stage, name, value);
             }
             self.examples.push(case);

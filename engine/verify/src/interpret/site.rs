@@ -212,6 +212,15 @@ impl<'c, 'm> Site<'c, 'm> {
     }
 
     /// Does the kernel run as several blocks that can reach each other's shared memory?
+    /// Does a loop pass its result on to the next trip?
+    pub fn is_carried(&self) -> bool {
+        let module = self.module;
+        module.uses(module.results(self.op)[0]).any(|user| {
+            module.name(user.op) == "scf.yield"
+                && module.ancestors(user.op).next().is_some_and(|op| module.name(op) == "scf.for")
+        })
+    }
+
     pub fn is_in_cluster(&self) -> bool {
         let blocks = |op| self.module.attr(op, "ttg.num-ctas")?.as_int();
         self.module.ancestors(self.op).find_map(blocks).is_some_and(|blocks| blocks > 1)

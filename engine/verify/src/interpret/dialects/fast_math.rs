@@ -154,6 +154,13 @@ pub(super) fn float_op<const N: usize>(
         })),
         false => op.apply(operands, &f),
     });
+    // A loop's running sum may be part of a reduction, as when Triton moves one out of the loop.
+    if site.name() == "arith.addf" && site.is_carried() {
+        return Ok(action(move |machine, operands| {
+            let order = machine.free_order();
+            exact(machine, operands.into_iter().map(|value| value.marked(order)).collect())
+        }));
+    }
     Ok(if op.format == Format::F32 { as_triton_lowers(site, exact) } else { exact })
 }
 
