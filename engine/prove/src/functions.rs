@@ -95,8 +95,11 @@ impl Pair<'_> {
         ];
         for (goal, doubt) in doubts {
             let (mut answer, mut slice) = (Answer::Unknown, FIRST_SLICE);
-            while matches!(answer, Answer::Unknown) && Instant::now() < deadline {
+            while matches!(answer, Answer::Unknown) {
                 answer = solver.solve(inputs.premise & goal, inputs.premise, &[], slice, deadline);
+                if Instant::now() + slice > deadline {
+                    break;
+                }
                 slice *= SLICE_GROWTH;
             }
             match answer {

@@ -156,6 +156,10 @@ impl Prover<'_> {
                     }
                 }
             }
+            // A solver that gives up at once would be asked for ever.
+            if slice > self.time_left() {
+                break;
+            }
             slice *= SLICE_GROWTH;
         }
         let reason = self.solver.excuse();

@@ -1,5 +1,6 @@
 //! From a failing case to a small one, and to the firing that makes it fail.
 
+use std::cell::Cell;
 use std::fmt::Write;
 use std::mem::discriminant;
 
@@ -11,8 +12,9 @@ use super::{Case, Fault, RuleId, RuleSet};
 use crate::equiv::{Effort, Verdict};
 use crate::shrink::{self, Shrinker};
 
-/// How many smaller programs are tried.
+/// How many smaller programs are tried, and how much work may go to those that turn out right.
 const SHRINK_STEPS: usize = 1500;
+const SHRINK_WORK: u64 = 1 << 28;
 
 /// A fault of the rules, with the smallest program found that shows it.
 #[derive(Clone)]
@@ -93,7 +95,7 @@ impl RuleSet<'_> {
     }
 
     /// Whether the case fails as `finding` does, with its rules involved.
-    fn fails_alike(&self, case: &Case, finding: &Finding) -> bool {
+    fn fails_alike(&self, case: &Case, finding: &Finding, work: &Cell<u64>) -> bool {
         if let Fault::Failure(Cause::Endless, ..) = finding.fault {
             // Rules that end do so far sooner, and waiting for the driver to give up is slow.
             let limit = 300 + 30 * case.module.walk(case.module.root()).count();
@@ -102,7 +104,9 @@ impl RuleSet<'_> {
         let run = self.run(case, None);
         let may_fail =
             run.fault.is_some() || finding.rules.iter().all(|rule| run.fired.contains(rule));
-        may_fail && self.judge(case, &run).is_err_and(|fault| fault.is_like(&finding.fault))
+        let spend = |judgement: &super::Judgement| work.set(work.get() + judgement.work);
+        let judged = (may_fail && work.get() < SHRINK_WORK).then(|| self.judge(case, &run));
+        judged.is_some_and(|own| own.inspect(spend).is_err_and(|own| own.is_like(&finding.fault)))
     }
 
     /// The finding for another case, if that fails alike.
@@ -122,7 +126,9 @@ impl RuleSet<'_> {
         let skip_earlier: Reduction =
             &|finding| (!finding.earlier.is_empty()).then(|| with(finding, finding.before.clone()));
         let minimize: Reduction = &|finding| {
-            let fails = |module: &Module| self.fails_alike(&with(finding, module.clone()), finding);
+            let work = Cell::new(0);
+            let fails =
+                |module: &Module| self.fails_alike(&with(finding, module.clone()), finding, &work);
             Some(with(
                 finding,
                 Shrinker::minimize(finding.case.module.clone(), SHRINK_STEPS, fails),

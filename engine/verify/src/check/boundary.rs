@@ -16,6 +16,14 @@ const ATTEMPT_COST: usize = 30;
 const MOST_ROOTS: usize = 8;
 const MOST_CONSTANTS: usize = 10;
 
+/// Where a constant is moved to, among the values at which the rule fires.
+#[derive(Clone, Copy, PartialEq)]
+enum Aim {
+    Anywhere,
+    Highest,
+    Between,
+}
+
 /// One attempt of the rule on one op.
 struct Attempt {
     has_fired: bool,
@@ -91,14 +99,29 @@ impl Prober<'_> {
         // The nearest constant is mostly the limit that the others are held against, so it moves last.
         let nearest = *constants.first()?;
         rng.shuffle(&mut constants);
-        let others = if attempt.has_fired { rng.pick(&[0, 0, 1, 2]) } else { 0 };
+        // What a rule computes from a constant may be wrong for a few ordinary values. That shows best
+        // while the other constants, such as masks and bounds, let as much through as they can.
+        let is_sweep = attempt.has_fired && rng.one_in(3);
+        if is_sweep {
+            constants.retain(|&constant| constant != nearest);
+        }
+        let others = match attempt.has_fired {
+            true if is_sweep => constants.len().min(2),
+            true => rng.pick(&[0, 0, 1, 2]),
+            false => 0,
+        };
         let (mut moves, mut is_changed) = (0, false);
         constants.insert(others.min(constants.len()), nearest);
         for constant in constants {
-            if let Some(moved) = self.move_constant(&mut case, root, constant, &attempt, rng) {
+            let aim = match is_sweep {
+                true if constant == nearest => Aim::Between,
+                true => Aim::Highest,
+                false => Aim::Anywhere,
+            };
+            if let Some(moved) = self.move_constant(&mut case, root, constant, &attempt, aim, rng) {
                 (attempt, moves, is_changed) = (moved, moves + 1, true);
             }
-            if moves > others {
+            if moves > others || aim == Aim::Between {
                 break;
             }
         }
@@ -113,6 +136,7 @@ impl Prober<'_> {
         root: Op,
         constant: Op,
         before: &Attempt,
+        aim: Aim,
         rng: &mut Tape,
     ) -> Option<Attempt> {
         let (start, old) = (case.module.checkpoint(), case.module.attr(constant, "value")?);
@@ -124,7 +148,7 @@ impl Prober<'_> {
             case.module.set_attr(constant, "value", value);
             self.attempt(case, root)
         };
-        let found = find_boundary(number, highest, before, &mut attempt_at, rng);
+        let found = find_boundary(number, highest, before, &mut attempt_at, aim, rng);
         let moved = found.filter(|&found| found != number).map(attempt_at);
         if moved.is_none() {
             case.module.rollback(start);
@@ -167,6 +191,7 @@ fn find_boundary(
     highest: i64,
     before: &Attempt,
     attempt_at: &mut impl FnMut(i64) -> Attempt,
+    aim: Aim,
     rng: &mut Tape,
 ) -> Option<i64> {
     let (lowest, operands) = (-highest - 1, &before.recording.operands);
@@ -198,14 +223,16 @@ fn find_boundary(
     if flips.iter().any(|flip| flip.1.1.is_none()) && !rng.one_in(4) {
         flips.retain(|flip| flip.1.1.is_none());
     }
-    let Some(((mut inside, path), (mut outside, other_path))) =
-        rng.choose(&flips).filter(|_| !rng.one_in(6))
-    else {
+    let Some(((mut inside, path), (mut outside, other_path))) = (match aim {
+        Aim::Anywhere => rng.choose(&flips).filter(|_| !rng.one_in(6)),
+        Aim::Highest => flips.iter().copied().max_by_key(|flip| flip.0.0),
+        Aim::Between => None,
+    }) else {
         let firing: Vec<_> = paths.iter().filter(|path| path.1.is_some()).collect();
         let ends = [firing.first()?.0, firing.last()?.0];
         let between = (rng.bits() >> rng.below(64)) % ends[0].abs_diff(ends[1]).max(1);
         let inner = ends[0].max(0).min(ends[1]).saturating_add_unsigned(between).min(ends[1]);
-        let is_inner = rng.one_in(2) && attempt_at(inner).has_fired;
+        let is_inner = (aim == Aim::Between || rng.one_in(2)) && attempt_at(inner).has_fired;
         return Some(if is_inner { inner } else { rng.pick(&ends) });
     };
     // A flip is mostly right beside one of the two, since those come from the comparisons.

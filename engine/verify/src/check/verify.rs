@@ -25,7 +25,7 @@ const MOST_OPS: usize = 60;
 /// By default a rule gets this many programs. Each counts once more for this much work, up to a limit.
 const DEFAULT_CASES: usize = 1200;
 const WORK_PER_CASE: u64 = 1 << 19;
-const MOST_COUNTED: u64 = 4;
+const MOST_COUNTED: u64 = 24;
 /// An analysis of numbers accepts many more shapes of program.
 const ANALYSIS_CASES: usize = 4 * DEFAULT_CASES;
 /// How many times the programs asked for a rule may get while its verdict is open.

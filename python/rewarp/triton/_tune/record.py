@@ -27,6 +27,7 @@ SCALARS = {"i1", "i8", "i16", "i32", "i64", "u1", "u8", "u16", "u32", "u64", "fp
 AUTOTUNERS = {
     "triton.runtime.autotuner": ("Autotuner", "_bench"),
     "torch._inductor.runtime.triton_heuristics": ("CachingAutotuner", "bench"),
+    "torch._inductor.runtime.benchmarking": ("InductorBenchmarker", "benchmark_gpu"),
     "torch._inductor.autotune_process": ("BenchmarkRequest", "benchmark"),
 }
 
