@@ -1,4 +1,4 @@
-"""Times stock Triton against rules in place of its remove_layout_conversions, kernel by kernel. Needs an NVIDIA GPU.
+"""Times stock Triton against rules, kernel by kernel. Needs an NVIDIA GPU.
 
 Exits with 1 if results disagree, a kernel falls back or is over 5% slower beyond its noise, or the geometric mean is
 not below stock's.
@@ -50,7 +50,7 @@ def measure() -> list[Result]:
 
 
 def step_with_rules(model: str, rules: list[str], gpu: Any) -> list[float]:
-    rewarp.triton.install(rules, replace="remove_layout_conversions", strict=True)
+    rewarp.triton.install(rules, strict=True)
     return models.train_step(model, gpu)[0]
 
 
@@ -112,7 +112,7 @@ def report(results: list[Result], workloads: list[str]) -> bool:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="+", choices=WORKLOADS, default=WORKLOADS)
-    parser.add_argument("--rules", nargs="+", default=["triton/layouts"])
+    parser.add_argument("--rules", nargs="+", default=["triton/fast"])
     parser.add_argument("--dump", type=Path, metavar="DIR", help="save each kernel's IR, and results.json")
     args = parser.parse_args()
     os.environ["TRITON_DISABLE_LINE_INFO"] = "1"  # So that equal code gives equal binaries.

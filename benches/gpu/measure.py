@@ -119,7 +119,7 @@ def compile_all(kernels: list[Kernel]) -> list[Binary | None]:
 
 def pair_up(kernels: list[Kernel], rules: list[str]) -> list[Pair]:
     stock = compile_all(kernels)
-    with rewarp.triton.install(rules, replace="remove_layout_conversions", strict=True):
+    with rewarp.triton.install(rules, strict=True):
         ours = compile_all(kernels)
     return [Pair(kernel, a, b or a, b is None) for kernel, a, b in zip(kernels, stock, ours, strict=True) if a]
 

@@ -1,7 +1,7 @@
 """Runs rules inside a stock Triton, and so inside torch.compile.
 
 import rewarp.triton
-rewarp.triton.install(["triton/layouts", "my.rw"])
+rewarp.triton.install(["triton/fast", "my.rw"])
 """
 
 from __future__ import annotations
