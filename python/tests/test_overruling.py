@@ -15,13 +15,15 @@ def test_the_page_on_overruling_runs_as_written(tmp_path):
     folders = [Path(sys.executable).parent, rewarp._command.executable().parent, os.environ["PATH"]]
     environment = {**os.environ, "PATH": os.pathsep.join(map(str, folders))}
     commands = 0
-    for kind, name, body in re.findall(r"^```(\w+) ?(\S*)\n(.*?)^```", PAGE.read_text(encoding="utf-8"), re.S | re.M):
+    for kind, name, body in re.findall(
+        r"^```(\w+) ?(\S*)\n(.*?)^```", PAGE.read_text(encoding="utf-8"), re.DOTALL | re.MULTILINE
+    ):
         if kind != "console":
             (tmp_path / name).write_text(body, encoding="utf-8")
             continue
         command, expected = body.removeprefix("$ ").split("\n", 1)
         printed = subprocess.check_output(command, shell=True, cwd=tmp_path, env=environment, encoding="utf-8")
-        pattern = ".*?".join(map(re.escape, re.split(r"^\.\.\.\n|\.\.\.", expected, flags=re.M)))
-        assert re.fullmatch(pattern, printed, re.S), f"{command}\n{printed}"
+        pattern = ".*?".join(map(re.escape, re.split(r"^\.\.\.\n|\.\.\.", expected, flags=re.MULTILINE)))
+        assert re.fullmatch(pattern, printed, re.DOTALL), f"{command}\n{printed}"
         commands += 1
     assert commands == 4

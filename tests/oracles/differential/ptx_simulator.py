@@ -140,7 +140,7 @@ class Warp:
             return sum((self.get(term.strip()) for term in operand.strip("[]").split("+")), ZERO)
         if operand[0] == "%" or operand[0].isalpha():  # The block's index, the start of shared memory, or undefined.
             return ZERO
-        number = int(operand[2:], 16) if operand.startswith("0f") else int(operand.rstrip("U"), 0)
+        number = int(operand.replace("0f", "0x", 1) if operand.startswith("0f") else operand.rstrip("U"), 0)
         return self.registers.setdefault(operand, np.full(32, number % 2**64, U64))
 
     def typed(self, step: Instruction, operand: str) -> np.ndarray:

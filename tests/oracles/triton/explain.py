@@ -56,7 +56,7 @@ def main() -> None:
     for path in sorted([*CORPUS.glob("*.coalesced.ttgir"), *CORPUS.glob("*.matmul.ttgir")]):
         result = rewarp("opt", path, *PACK).stdout
         listing = rewarp("explain", path, *PACK).stdout.partition("the flag that asks why:")[2]
-        left = re.findall(r"^  (%\S+) .*: --at '(.*)'$", listing, re.M)
+        left = re.findall(r"^  (%\S+) .*: --at '(.*)'$", listing, re.MULTILINE)
         assert len(left) == result.count("ttg.convert_layout"), path
         for value, place in left:
             answer = rewarp("explain", path, *PACK, "--at", place).stdout

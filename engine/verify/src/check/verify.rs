@@ -26,7 +26,7 @@ const MOST_OPS: usize = 60;
 const DEFAULT_CASES: usize = 1200;
 const WORK_PER_CASE: u64 = 1 << 19;
 const MOST_COUNTED: u64 = 24;
-/// An analysis of numbers accepts many more shapes of program.
+/// An analysis of numbers accepts many more shapes of program. The rules that use one share these.
 const ANALYSIS_CASES: usize = 4 * DEFAULT_CASES;
 /// How many times the programs asked for a rule may get while its verdict is open.
 const MOST_EXTENSION: usize = 100;
@@ -123,8 +123,10 @@ pub fn verify(
         patience: [0; 2],
         tally: Tally::default(),
     };
-    let is_analysis = generator.vocabulary(rule).is_some_and(|words| words.analyses_numbers());
-    let default = if is_analysis { ANALYSIS_CASES } else { DEFAULT_CASES };
+    let is_analysis =
+        |rule: &RuleId| generator.vocabulary(*rule).is_some_and(|words| words.analyses_numbers());
+    let sharers = rules.running().into_iter().filter(is_analysis).count().max(1);
+    let default = DEFAULT_CASES.max(if is_analysis(&rule) { ANALYSIS_CASES / sharers } else { 0 });
     for attempt in 0.. {
         let tally = &search.tally;
         let is_incomplete = tally.gap(&search.missed).is_some() && tally.suspicion.is_none();

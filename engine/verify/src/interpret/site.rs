@@ -217,7 +217,7 @@ impl<'c, 'm> Site<'c, 'm> {
         let module = self.module;
         module.uses(module.results(self.op)[0]).any(|user| {
             module.name(user.op) == "scf.yield"
-                && module.ancestors(user.op).next().is_some_and(|op| module.name(op) == "scf.for")
+                && module.parent_op(user.op).is_some_and(|op| module.name(op) == "scf.for")
         })
     }
 
