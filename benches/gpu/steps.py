@@ -14,7 +14,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures import FIRST_EXCEPTION, ProcessPoolExecutor, wait
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -111,8 +111,9 @@ def train_all(runs: list[Run], work: Path, is_timed: bool) -> dict[Run, Outcome]
     with context.Manager() as manager, ProcessPoolExecutor(len(runs), context) as pool:
         gpu, all_ready = manager.Lock(), manager.Barrier(len(runs)) if is_timed else None
         futures = {run: pool.submit(train, run, work, gpu, all_ready) for run in runs}
-        for future in futures.values():
-            future.add_done_callback(lambda done: done.exception() and all_ready and all_ready.abort())
+        wait(futures.values(), return_when=FIRST_EXCEPTION)
+        if all_ready:
+            all_ready.abort()  # After a failure, the others would wait for ever.
         return {run: future.result() for run, future in futures.items()}
 
 

@@ -11,7 +11,7 @@ import rewarp
 PAGE = Path(__file__).parents[2] / "docs" / "overruling.md"
 
 
-def test_the_page_on_overruling_runs_as_written(tmp_path):
+def test_the_page_on_overruling_runs_as_written(tmp_path: Path) -> None:
     folders = [Path(sys.executable).parent, rewarp._command.executable().parent, os.environ["PATH"]]
     environment = {**os.environ, "PATH": os.pathsep.join(map(str, folders))}
     commands = 0

@@ -11,7 +11,7 @@ from rewarp.triton._tune.launches import Kernel, Launch
 from rewarp.triton._tune.search import FINAL_ROUNDS, STOCK, Candidate, Search, Trial
 from rewarp.triton._tune.workers import Failed
 
-TRIES = {"unroll": [2, 4], "unsigned": [True], "peel": [True]}
+TRIES: dict[str, list[object]] = {"unroll": [2, 4], "unsigned": [True], "peel": [True]}
 
 
 def searched(

@@ -66,34 +66,41 @@ pub(crate) fn serve() -> Result<Status, Error> {
 impl Server {
     /// Gives the `exit` notification, unless the input ends first.
     fn run(&mut self) -> io::Result<Option<Notification>> {
-        while let Some(message) = transport::receive()? {
-            match message {
-                Message::Request(Request { id, method, params }) => {
+        let mut inbox = transport::Inbox::new();
+        while let Some(body) = inbox.receive()? {
+            match transport::decode(&body)? {
+                Some(Message::Request(Request { id, method, params })) => {
+                    self.check_stale()?;
                     transport::send(match self.answer(&method, params) {
                         Ok(result) => Response::new_ok(id, result),
                         Err((code, message)) => Response::new_err(id, code as i32, message),
                     })?
                 }
-                Message::Notification(exit) if exit.method == Exit::METHOD => {
+                Some(Message::Notification(exit)) if exit.method == Exit::METHOD => {
                     return Ok(Some(exit));
                 }
-                Message::Notification(Notification { method, params })
+                Some(Message::Notification(Notification { method, params }))
                     if self.state == State::Running =>
                 {
                     self.notify(&method, params)?
                 }
                 _ => {}
             }
+            // Of a burst of edits, only the last is worth checking.
+            if !inbox.has_more() {
+                self.check_stale()?;
+            }
         }
         Ok(None)
     }
 
+    fn check_stale(&mut self) -> io::Result<()> {
+        self.workspace.check_stale().into_iter().try_for_each(publish)
+    }
+
     fn notify(&mut self, method: &str, params: Value) -> io::Result<()> {
         match self.update(method, params) {
-            Ok(withdrawn) => (withdrawn.into_iter().chain(self.workspace.check_stale()))
-                .try_for_each(|params| {
-                    transport::send(Notification::new(PublishDiagnostics::METHOD.into(), params))
-                }),
+            Ok(withdrawn) => withdrawn.map_or(Ok(()), publish),
             Err(cause) => {
                 let message = format!("`{method}` is malformed, and was ignored: {cause}");
                 let params = LogMessageParams { typ: MessageType::ERROR, message };
@@ -152,6 +159,10 @@ impl Server {
             _ => query(&self.workspace, method, &params),
         }
     }
+}
+
+fn publish(params: PublishDiagnosticsParams) -> io::Result<()> {
+    transport::send(Notification::new(PublishDiagnostics::METHOD.into(), params))
 }
 
 fn capabilities() -> InitializeResult {

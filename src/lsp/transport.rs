@@ -1,35 +1,53 @@
 //! Messages on standard input and output. `lsp_server`'s own reader gives up at the first malformed one.
 
-use std::io::{self, BufRead, Read, Write};
+use std::io::{self, BufRead, BufReader, Read, Stdin, Write};
 
 use lsp_server::{ErrorCode, Message};
 use serde_json::{Value, json};
 
 use super::uri;
 
-/// The next request or notification, or `None` at the end of the input. Malformed ones are answered here.
-pub(super) fn receive() -> io::Result<Option<Message>> {
-    while let Some(body) = read_body(&mut io::stdin().lock())? {
-        let mut value: Value = match serde_json::from_slice(&body) {
-            Ok(value) => value,
-            Err(cause) => {
-                refuse(&Value::Null, ErrorCode::ParseError, &cause.to_string())?;
-                continue;
-            }
-        };
-        if let Some(Value::String(text)) = value.pointer_mut("/params/textDocument/uri") {
-            *text = uri::escaped(text);
-        }
-        let id = value["id"].clone();
-        let is_response = ["result", "error"].iter().any(|key| value.get(key).is_some());
-        match serde_json::from_value(value) {
-            Ok(message @ Message::Request(_)) => return Ok(Some(message)),
-            Ok(message @ Message::Notification(_)) if id.is_null() => return Ok(Some(message)),
-            _ if is_response => {}
-            _ => refuse(&id, ErrorCode::InvalidRequest, "this is no request or notification")?,
-        }
+/// As much as a pipe holds, so that a burst of edits is seen at once.
+const BUFFER_BYTES: usize = 1 << 16;
+
+pub(super) struct Inbox(BufReader<Stdin>);
+
+impl Inbox {
+    pub fn new() -> Inbox {
+        Inbox(BufReader::with_capacity(BUFFER_BYTES, io::stdin()))
     }
-    Ok(None)
+
+    /// Has another message begun to arrive?
+    pub fn has_more(&self) -> bool {
+        self.0.buffer().starts_with(b"Content-")
+    }
+
+    /// The next message's body, or `None` at the end of the input.
+    pub fn receive(&mut self) -> io::Result<Option<Vec<u8>>> {
+        read_body(&mut self.0)
+    }
+}
+
+/// The request or notification in a body. A malformed one is answered here.
+pub(super) fn decode(body: &[u8]) -> io::Result<Option<Message>> {
+    let mut value: Value = match serde_json::from_slice(body) {
+        Ok(value) => value,
+        Err(cause) => {
+            return refuse(&Value::Null, ErrorCode::ParseError, &cause.to_string()).map(|()| None);
+        }
+    };
+    if let Some(Value::String(text)) = value.pointer_mut("/params/textDocument/uri") {
+        *text = uri::escaped(text);
+    }
+    let id = value["id"].clone();
+    let is_response = ["result", "error"].iter().any(|key| value.get(key).is_some());
+    match serde_json::from_value(value) {
+        Ok(message @ Message::Request(_)) => Ok(Some(message)),
+        Ok(message @ Message::Notification(_)) if id.is_null() => Ok(Some(message)),
+        _ if is_response => Ok(None),
+        _ => refuse(&id, ErrorCode::InvalidRequest, "this is no request or notification")
+            .map(|()| None),
+    }
 }
 
 pub(super) fn send(message: impl Into<Message>) -> io::Result<()> {

@@ -59,7 +59,7 @@ class _Stage:
         options = backend.parse_options({})
         for stage, function in _stock.find().stages:
             if function.__module__ == type(backend).__module__:
-                known = ({}, options, target.arch)[: function.__code__.co_argcount - 1]
+                known: tuple[Any, ...] = ({}, options, target.arch)[: function.__code__.co_argcount - 1]
                 listed = Pipeline(parse(EMPTY_KERNEL, self.context), [], lambda module, _: module)
                 for name, run in listed.list_passes(function, *known):
                     self.passes[name] = stage, run

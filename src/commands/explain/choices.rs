@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 use rewarp_dsl::Program;
 use rewarp_dsl::choice::FORBID;
 use rewarp_dsl::code::Span;
@@ -81,10 +81,19 @@ impl Choices<'_> {
                 }
             }
         }
-        let described = outcomes
-            .iter()
-            .map(|(&(_, outcome), decisions)| self.reason(outcome, decisions, wording));
-        reasons.extend(described);
+        for (&(_, outcome), decisions) in &outcomes {
+            // One outcome may be paid for by several ops, such as the conversions of one value.
+            let payers = decisions[0].paid_for(outcome).into_iter().filter_map(payer);
+            let mut heads = IndexSet::<Op>::from_iter(payers);
+            let is_shared = heads.len() > 1;
+            if heads.iter().any(|op| ops.contains(op)) {
+                heads.retain(|op| ops.contains(op));
+            } else {
+                heads = IndexSet::from([heads.first().copied().unwrap_or(outcome.subject.op)]);
+            }
+            let described = |op| self.reason(op, is_shared, outcome, decisions, wording);
+            reasons.extend(heads.into_iter().map(described));
+        }
         reasons
     }
 
@@ -133,11 +142,19 @@ impl Choices<'_> {
         Some(Reason { op, rule, ns: term.price, text })
     }
 
-    fn reason(&self, outcome: Outcome, decisions: &[&Decision], wording: &Wording<'_>) -> Reason {
+    fn reason(
+        &self,
+        op: Op,
+        is_shared: bool,
+        outcome: Outcome,
+        decisions: &[&Decision],
+        wording: &Wording<'_>,
+    ) -> Reason {
         let rule = self.rule(decisions[0].rule);
-        let paid = decisions[0].paid_for(outcome);
+        let mut paid = decisions[0].paid_for(outcome);
+        paid.sort_by_key(|term| payer(term) != Some(op));
         let ns = paid.iter().map(|term| term.price).sum();
-        let last = paid.first().and_then(|term| term.about.as_ref()?.subjects.last());
+        let others = if is_shared { " and the others of its kind" } else { "" };
         let (mut text, name) = match outcome.answer {
             None => {
                 let terms = paid
@@ -146,7 +163,7 @@ impl Choices<'_> {
                     .map(|term| (term.price, self.describe(term, wording)));
                 (
                     format!(
-                        "`{rule}` pays {} ns for it:\n{}",
+                        "`{rule}` pays {} ns for it{others}:\n{}",
                         amount(ns),
                         table(&Vec::from_iter(terms))
                     ),
@@ -171,7 +188,7 @@ impl Choices<'_> {
             let setting = format!("{FORBID}={name} at {}", wording.place(outcome.subject));
             _ = writeln!(text, "To overrule it: --set '{}'", setting.replace('\'', r"'\''"));
         }
-        Reason { op: last.unwrap_or(&outcome.subject).op, rule, ns, text }
+        Reason { op, rule, ns, text }
     }
 
     /// How much more it costs to do without an outcome, and the text for that.
@@ -291,4 +308,9 @@ pub(super) fn table(items: &[Item]) -> String {
         format!("{:>10}  {text}\n", format!("{sign}{}", amount(ns.abs())))
     };
     items.iter().map(row).collect()
+}
+
+/// The op that a term is paid for.
+fn payer(term: &Term) -> Option<Op> {
+    Some(term.about.as_ref()?.subjects.last()?.op)
 }

@@ -224,10 +224,9 @@ CHECKS = (
     keys_and_history,
     swapped_operands_are_marked,
     a_long_tensor_on_wide_and_narrow_screens,
-    a_real_kernel,
-    trip_counts_are_shown,
     many_steps,
 )
+CORPUS_CHECKS = (a_real_kernel, trip_counts_are_shown)
 
 
 def main() -> None:
@@ -237,12 +236,11 @@ def main() -> None:
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as name:
         folder, browser = Path(name), Browser(Path(name, "profile"))
         try:
-            for check in CHECKS:
+            for check in CHECKS + (CORPUS_CHECKS if Path(os.environ["SHARED"]).is_dir() else ()):
                 check(browser, folder)
             packs = ["--rules", "triton/hoist-ext", "--rules", "triton/layouts"]
             rewarp("explain", "examples/transpose.ttgir", *packs, "--html", folder / "real.html")
             browser.open(folder / "real.html")
-            browser.value("go(trace.steps.findLast((step) => step.choice)?.number)")
             if picture:
                 browser.screenshot(picture)
             for _ in range(browser.value("trace.steps.length")):

@@ -273,3 +273,21 @@ fn every_spelling_of_a_file_uri_finds_the_includes() {
     let answered = format!("file://{}", escaped.replace("a.rw", "b.rw"));
     assert_eq!(editor.client.diagnostics(&answered, 0), [] as [Value; 0]);
 }
+
+#[test]
+fn a_burst_of_edits_is_checked_once() {
+    let change = |version: i32, text: &str| {
+        let document = json!({"uri": "untitled:a.rw", "version": version});
+        let params = json!({"textDocument": document, "contentChanges": [{"text": text}]});
+        json!({"jsonrpc": "2.0", "method": "textDocument/didChange", "params": params})
+    };
+    let start = json!({"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": {}});
+    let edits = (1..9).map(|version| change(version, "let A = ;"));
+    let framed = [start].into_iter().chain(edits).chain([change(9, "let A = 1;")]).map(|message| {
+        let body = message.to_string();
+        format!("Content-Length: {}\r\n\r\n{body}", body.len())
+    });
+    let said = crate::support::rewarp(&["lsp"], &String::from_iter(framed)).stdout;
+    assert_eq!(said.matches("publishDiagnostics").count(), 1, "{said}");
+    assert!(said.contains(r#""diagnostics":[]"#) && said.contains(r#""version":9"#), "{said}");
+}

@@ -65,7 +65,7 @@ def build(ttir: str, options: dict[str, Any], rules: RuleSet | None, target: Any
     global _claims
     _claims = claims
     _claimed.clear()
-    _compiler.activate(rules and Setup(rules, strict=True))
+    _compiler.activate(Setup(rules, strict=True) if rules else None)
     with tempfile.TemporaryDirectory(dir=claims) as folder:
         os.environ["TRITON_CACHE_DIR"] = folder
         source = Path(folder, "kernel.ttir")

@@ -10,7 +10,7 @@ function element(tag, properties, ...children) {
   return node;
 }
 
-const amount = (cost) => cost.toLocaleString("en", { maximumFractionDigits: Math.abs(cost) < 100 ? 1 : 0 });
+const amount = (cost) => cost.toLocaleString("en", { maximumFractionDigits: Math.abs(cost) < 100 ? 1 : 0, signDisplay: "negative" });
 const counted = (count, noun) => `${amount(count)} ${noun}${count === 1 ? "" : "s"}`;
 const sum = (numbers) => numbers.reduce((total, number) => total + number, 0);
 
