@@ -17,6 +17,8 @@ from typing import Any
 Row = dict[str, Any]
 LEVELS = ("register", "lane", "warp", "block")
 # The share of each target's rows that must agree. The instruction counts are reported only.
+# A target with fewer rows is only judged together with the others.
+ENOUGH_ROWS = 20
 LEAST = {"kind": 0.98, "shared_bytes": 0.9, "barriers": 0.9, "shuffles": 0, "shared_stores": 0, "shared_loads": 0}
 
 
@@ -48,8 +50,8 @@ def agree(pairs: list[tuple[Row, Row]], least: dict[str, float]) -> bool:
         own = [(row, ours) for row, ours in pairs if row["target"] == target]
         shares = {key: statistics.mean(row[key] == ours[key] for row, ours in own) for key in least}
         print(f"{target}, {len(own)} rows: " + ", ".join(f"{key} {share:.1%}" for key, share in shares.items()))
-        good &= all(shares[key] >= least[key] for key in least)
-    return good
+        good &= len(own) < ENOUGH_ROWS or all(shares[key] >= least[key] for key in least)
+    return good and all(statistics.mean(row[key] == ours[key] for row, ours in pairs) >= least[key] for key in least)
 
 
 def ranks(values: list[float]) -> list[float]:

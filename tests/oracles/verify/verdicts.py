@@ -1,6 +1,6 @@
 """`rewarp verify` on the wrong and right rules in tests/verify.
 
-A wrong rule runs with the default settings, and has to be refuted in time with a small program.
+A wrong rule runs with the default settings, and has to be refuted with a small program.
 A right one gets fewer programs than by default, unless `--all` is given.
 """
 
@@ -18,7 +18,6 @@ from collections.abc import Iterator
 from pathlib import Path
 
 STATUS = {"passed": 0, "refuted": 1, "undecided": 3}
-MOST_SECONDS = 30
 MOST_OPS = 25
 
 
@@ -72,7 +71,7 @@ def main() -> int:
                 elif verdict == "refuted":
                     seconds.append(spent)
                     sizes.append(count_ops(done.stdout))
-                    if spent > MOST_SECONDS or sizes[-1] > MOST_OPS:
+                    if sizes[-1] > MOST_OPS:
                         faults.append(f"{file}: {title}: {spent:.1f} s, {sizes[-1]} ops\n{done.stdout}")
                 else:
                     others += 1

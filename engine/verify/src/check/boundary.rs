@@ -43,6 +43,8 @@ pub(super) struct Prober<'r> {
     pub rules: &'r RuleSet<'r>,
     pub rule: RuleId,
     pub work: usize,
+    /// A rule that only holds ranges against each other gains nothing from ordinary values.
+    pub may_sweep: bool,
 }
 
 impl Prober<'_> {
@@ -101,7 +103,8 @@ impl Prober<'_> {
         rng.shuffle(&mut constants);
         // What a rule computes from a constant may be wrong for a few ordinary values. That shows best
         // while the other constants, such as masks and bounds, let as much through as they can.
-        let is_sweep = attempt.has_fired && rng.one_in(3);
+        let is_plain = self.may_sweep && case.module.regions(root).is_empty();
+        let is_sweep = is_plain && attempt.has_fired && rng.one_in(3);
         if is_sweep {
             constants.retain(|&constant| constant != nearest);
         }

@@ -25,7 +25,7 @@ const MOST_OPS: usize = 60;
 /// By default a rule gets this many programs. Each counts once more for this much work, up to a limit.
 const DEFAULT_CASES: usize = 1200;
 const WORK_PER_CASE: u64 = 1 << 19;
-const MOST_COUNTED: u64 = 24;
+const MOST_COUNTED: u64 = 4;
 /// An analysis of numbers accepts many more shapes of program. The rules that use one share these.
 const ANALYSIS_CASES: usize = 4 * DEFAULT_CASES;
 /// How many times the programs asked for a rule may get while its verdict is open.
@@ -100,6 +100,8 @@ pub fn verify(
     // By name, so that adding a rule does not change the programs of the others. That of an
     // unnamed rule holds its file's folder, which should not matter either.
     let name = rules.pattern(rule).name.rsplit(['/', '\\']).next().unwrap_or_default();
+    let is_analysis =
+        |rule: &RuleId| generator.vocabulary(*rule).is_some_and(|words| words.analyses_numbers());
     let mut search = Search {
         generator,
         rule,
@@ -116,15 +118,13 @@ pub fn verify(
             .into_iter()
             .map(|branch| (branch, KEPT_PER_BRANCH))
             .collect(),
-        prober: Prober { rules, rule, work: 0 },
+        prober: Prober { rules, rule, work: 0, may_sweep: !is_analysis(&rule) },
         boundaries: (0, 0),
         counted: 0,
         weighs_work: cases.is_none(),
         patience: [0; 2],
         tally: Tally::default(),
     };
-    let is_analysis =
-        |rule: &RuleId| generator.vocabulary(*rule).is_some_and(|words| words.analyses_numbers());
     let sharers = rules.running().into_iter().filter(is_analysis).count().max(1);
     let default = DEFAULT_CASES.max(if is_analysis(&rule) { ANALYSIS_CASES / sharers } else { 0 });
     for attempt in 0.. {
