@@ -25,7 +25,7 @@ LEAST_DECIDED = {GUARDS: 0.8, **dict.fromkeys(SCALAR, 0.9)}
 def cases(every: int) -> Iterator[tuple[Path, str, str]]:
     yield from ((GUARDS, *part) for part in parts(GUARDS))
     for file in sorted(Path("tests/verify").iterdir()):
-        yield from [(file, *part) for part in parts(file) if part[0].startswith("refuted")][::every]
+        yield from [(file, *part) for part in parts(file) if part[0].startswith(("refuted", "missed"))][::every]
     for file in sorted(Path(os.environ["SHARED"], "faults/checker/wrong").glob("*.rw"))[::every]:
         yield file.parent, f"refuted: {file.stem}", file.read_text()
 
@@ -46,7 +46,7 @@ def main() -> int:
             counts[file][verdict] += 1
             if verdict == "undecided" and file in LEAST_DECIDED:
                 print(f"undecided: {file}: {title}")
-            elif verdict != "undecided" and not title.startswith(verdict):
+            elif verdict != "undecided" and not title.replace("missed", "refuted").startswith(verdict):
                 faults.append(f"{file}: {title}: {verdict}\n{done.stdout}{done.stderr}")
     for file, count in counts.items():
         print(f"{file}: {dict(count)}")

@@ -1,7 +1,8 @@
 """`rewarp verify` on the wrong and right rules in tests/verify.
 
 A wrong rule runs with the default settings, and has to be refuted with a small program.
-A right one gets fewer programs than by default, unless `--all` is given.
+A right one gets fewer programs than by default, unless `--all` is given. One that is titled `missed` is wrong, but
+`verify` is known to pass it; `--all` says whether that is still so.
 """
 
 from __future__ import annotations
@@ -56,6 +57,8 @@ def main() -> int:
                 if not re.search(args.only, title):
                     continue
                 verdict = re.split("[ :]", title)[0]
+                if verdict == "missed" and not args.all:
+                    continue
                 path = Path(folder, "rules").with_suffix(file.suffix)
                 path.write_text(text)
                 cases = [] if verdict == "refuted" or args.all else ["--cases", "20"]
@@ -66,7 +69,9 @@ def main() -> int:
                 spent = end.ru_utime + end.ru_stime - start.ru_utime - start.ru_stime
                 if args.only:
                     print(f"{spent:6.2f} s  {title}", flush=True)
-                if done.returncode != STATUS[verdict]:
+                if verdict == "missed":
+                    print(f"{'now refuted' if done.returncode == 1 else 'still missed'}: {file}: {title}")
+                elif done.returncode != STATUS[verdict]:
                     faults.append(f"{file}: {title}\n{done.stdout}{done.stderr}")
                 elif verdict == "refuted":
                     seconds.append(spent)

@@ -1,4 +1,4 @@
-//! `arith.select`, and the widths of casts.
+//! `arith.select`, the widths of casts, and the shapes of constants.
 
 use std::cmp::Ordering;
 
@@ -21,6 +21,12 @@ pub(super) const CHECKS: &[(&str, Check)] = &[
     ("arith.truncf", NARROWS),
     ("arith.trunci", NARROWS),
     ("arith.bitcast", |module, op| check_width(module, op, Ordering::Equal, "as wide as")),
+    ("arith.constant", |module, op| {
+        let is_dynamic = |ty: Type| ty.is_tensor() && ty.element_count().is_none();
+        let mut types = module.results(op).iter().map(|&result| module.ty(result));
+        require!(!types.any(is_dynamic), "needs a static shape");
+        Ok(())
+    }),
 ];
 
 fn check_width(module: &Module, op: Op, wanted: Ordering, words: &str) -> Checked {
