@@ -148,7 +148,6 @@ fn invalid_ops_are_refused_by_their_verify_clauses() {
         (gather("%j", "tensor<2x2xi32>", 0), "to differ along its axis alone"),
         ("tt.cat %i, %i : tensor<4xi32> -> tensor<64xi32>".into(), "elements of both operands"),
         ("tt.unsplat %i : tensor<4xi32>".into(), "needs a tensor of one element"),
-        ("arith.constant dense<0> : tensor<?xi32>".into(), "needs a static shape"),
         ("arith.index_cast %i : tensor<4xi32> to tensor<4xi8>".into(), "`index` on one side"),
         ("tt.bitcast %i : tensor<4xi32> -> tensor<4xi8>".into(), "of the same width"),
         (trans("7, 7, 7", "4x8"), "`my.trans` needs `order` to be a permutation of 2 dimensions"),
@@ -232,4 +231,16 @@ fn a_packs_properties_do_not_bind_a_file_that_includes_it() {
         Pass Own { once Halve; }";
     let sandbox = Sandbox::with(&[("own.rw", rules)]);
     sandbox.run(&["verify", "-r", "own.rw", "--cases", "100"]).exits(0);
+}
+
+#[test]
+fn a_rule_cannot_build_a_constant_of_dynamic_shape() {
+    let rules =
+        "Pattern => replace op<arith.subi>(x: Value, x) with op<arith.constant> {value = 0};";
+    let kernel = "func.func @f(%x: tensor<?xi32>) -> tensor<?xi32> {
+        %0 = arith.subi %x, %x : tensor<?xi32>
+        return %0 : tensor<?xi32>
+    }";
+    let sandbox = Sandbox::with(&[("zero.rw", rules), ("k.mlir", kernel)]);
+    sandbox.run(&["opt", "k.mlir", "-r", "zero.rw"]).exits(1).says("needs a static shape");
 }
