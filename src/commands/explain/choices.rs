@@ -32,6 +32,8 @@ pub(super) struct Choices<'a> {
 /// Why an op is as it is.
 pub(super) struct Reason {
     pub op: Op,
+    /// The other ops that were asked about and have the same reason.
+    pub peers: Vec<Op>,
     pub rule: String,
     /// What is paid for the op.
     pub ns: f64,
@@ -50,6 +52,7 @@ impl Choices<'_> {
             let noted = self.on_result.notes.iter().find(|note| note.about == op);
             reasons.extend(noted.map(|note| Reason {
                 op,
+                peers: Vec::new(),
                 rule: self.rule(note.rule),
                 ns: 0.0,
                 text: format!(
@@ -91,8 +94,8 @@ impl Choices<'_> {
             } else {
                 heads = IndexSet::from([heads.first().copied().unwrap_or(outcome.subject.op)]);
             }
-            let described = |op| self.reason(op, is_shared, outcome, decisions, wording);
-            reasons.extend(heads.into_iter().map(described));
+            let reason = self.reason(heads[0], is_shared, outcome, decisions, wording);
+            reasons.push(Reason { peers: heads.into_iter().skip(1).collect(), ..reason });
         }
         reasons
     }
@@ -139,7 +142,7 @@ impl Choices<'_> {
             amount(-gain.extra),
             table(&self.items(decision, &gain, wording))
         );
-        Some(Reason { op, rule, ns: term.price, text })
+        Some(Reason { op, peers: Vec::new(), rule, ns: term.price, text })
     }
 
     fn reason(
@@ -188,7 +191,7 @@ impl Choices<'_> {
             let setting = format!("{FORBID}={name} at {}", wording.place(outcome.subject));
             _ = writeln!(text, "To overrule it: --set '{}'", setting.replace('\'', r"'\''"));
         }
-        Reason { op, rule, ns, text }
+        Reason { op, peers: Vec::new(), rule, ns, text }
     }
 
     /// How much more it costs to do without an outcome, and the text for that.

@@ -108,13 +108,14 @@ impl Text<'_> {
     }
 
     fn reason(&self, reason: &Reason) -> String {
-        let Reason { op, text, .. } = reason;
+        let Reason { op, peers, text, .. } = reason;
         let fate = if self.wording.module.is_live(*op) {
             "In the result"
         } else {
             "Before it was rewritten"
         };
-        format!("{fate}, from {}:\n  {}\n{text}", self.wording.position(*op), self.wording.op(*op))
+        let lines = [op].into_iter().chain(peers).map(|&op| format!("  {}\n", self.wording.op(op)));
+        format!("{fate}, from {}:\n{}{text}", self.wording.position(*op), String::from_iter(lines))
     }
 
     /// In brief, it shows only the ops in focus, and the terms of its choice.
