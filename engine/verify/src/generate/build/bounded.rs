@@ -247,7 +247,7 @@ impl Builder<'_> {
             tape.pick(&[1, 1, 1, 2, 3, 4, 7, 64, highest / 4]).min(highest / trips.max(1)).max(1);
         let span = trips * step - tape.pick(&[0, 0, 1, step - 1]).min(step - 1);
         let small = tape.between(-9, 9);
-        let across = highest - span / 2;
+        let across = highest.wrapping_sub(span / 2);
         let lower = tape.pick(&[
             0,
             0,
