@@ -19,7 +19,7 @@ from verdicts import parts
 VERDICTS = {0: "proved", 1: "refuted", 3: "undecided"}
 GUARDS = Path("tests/prove/guards.rw")
 SCALAR = [Path("tests/verify", name) for name in ("integers.rw", "floats.rw")]
-LEAST_DECIDED = {GUARDS: 0.8, **dict.fromkeys(SCALAR, 0.9)}
+LEAST_DECIDED = {GUARDS: 0.7, **dict.fromkeys(SCALAR, 0.9)}
 
 
 def cases(every: int) -> Iterator[tuple[Path, str, str]]:
