@@ -136,10 +136,16 @@ fn pad_fusion_with_neither_the_clamp_nor_the_guard_is_refuted() {
     let file = |path| builtin::file(path).unwrap().text().to_owned();
     let (pad, clamped) = (file("tiling/pad.rw"), "Min(Max(low - span.offset, 0), span.size)");
     assert!(pad.contains(clamped));
-    let verify = |pad: &str, cases: &str| {
+    let verify = |pad: &str| {
         let tiling = file("tiling/tiling.rw").replace("tiling/pad.rw", "own_pad.rw");
         let pack = file("iree/tile-level.rw").replace("tiling/tiling.rw", "own_tiling.rw");
-        let files = [("own_pad.rw", pad), ("own_tiling.rw", &tiling), ("pack.rw", &pack)];
+        let tests = file("iree/tile-level.test.rw").replace("tile-level.rw", "pack.rw");
+        let files = [
+            ("own_pad.rw", pad),
+            ("own_tiling.rw", &tiling),
+            ("pack.rw", &pack),
+            ("pack.test.rw", &tests),
+        ];
         Sandbox::with(&files).run(&[
             "verify",
             "--rules",
@@ -147,10 +153,10 @@ fn pad_fusion_with_neither_the_clamp_nor_the_guard_is_refuted() {
             "--set",
             "pad_guard=never",
             "--cases",
-            cases,
+            "2",
         ])
     };
     // A copy of a pack passes only once all its branches have been taken.
-    assert!(verify(&pad, "2").stdout.contains("0 refuted"));
-    verify(&pad.replace(clamped, "Max(low - span.offset, 0)"), "12").exits(1);
+    assert!(verify(&pad).stdout.contains("0 refuted"));
+    verify(&pad.replace(clamped, "Max(low - span.offset, 0)")).exits(1);
 }
