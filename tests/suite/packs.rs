@@ -57,3 +57,17 @@ fn an_edited_copy_of_a_pack_takes_effect() {
     };
     assert!(converts_f16("copy.rw") && !converts_f16("edited.rw"));
 }
+
+#[test]
+fn a_module_that_no_target_fits_keeps_its_conversions() {
+    let kernel = r#"
+        #a = #ttg.blocked<{sizePerThread = [1], threadsPerWarp = [4], warpsPerCTA = [1], order = [0]}>
+        #b = #ttg.blocked<{sizePerThread = [2], threadsPerWarp = [4], warpsPerCTA = [1], order = [0]}>
+        module attributes {"ttg.num-warps" = 1 : i32, "ttg.threads-per-warp" = 4 : i32} {
+          tt.func @f(%x: tensor<8xf32, #a>) -> tensor<8xf32, #b> {
+            %y = ttg.convert_layout %x : tensor<8xf32, #a> -> tensor<8xf32, #b>
+            tt.return %y : tensor<8xf32, #b>
+          }
+        }"#;
+    rewarp(&["opt", "--rules", "triton/layouts"], kernel).exits(0).prints("ttg.convert_layout");
+}
