@@ -244,3 +244,18 @@ fn a_rule_cannot_build_a_constant_of_dynamic_shape() {
     let sandbox = Sandbox::with(&[("zero.rw", rules), ("k.mlir", kernel)]);
     sandbox.run(&["opt", "k.mlir", "-r", "zero.rw"]).exits(1).says("needs a static shape");
 }
+
+#[test]
+fn only_a_scaled_upcast_has_to_double_its_axis() {
+    let opt = |op: &str| {
+        let kernel = format!(
+            "func.func @f(%x: tensor<32xf32>, %s: tensor<1xi8>) {{
+               %0 = amdg.{op} %x scale %s {{axis = 0 : i32}} : tensor<32xf32>, tensor<1xi8> -> tensor<16xi8>
+               return
+             }}"
+        );
+        crate::support::rewarp(&["opt"], &kernel)
+    };
+    opt("scaled_downcast_fp4").exits(0);
+    opt("scaled_upcast_fp4").exits(2).says("needs a result of the shape [64]");
+}
