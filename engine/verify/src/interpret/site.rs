@@ -211,7 +211,6 @@ impl<'c, 'm> Site<'c, 'm> {
         self.module.ancestors(self.op).any(|op| self.module.name(op) == "tt.func")
     }
 
-    /// Does the kernel run as several blocks that can reach each other's shared memory?
     /// Does a loop pass its result on to the next trip?
     pub fn is_carried(&self) -> bool {
         let module = self.module;
@@ -221,6 +220,7 @@ impl<'c, 'm> Site<'c, 'm> {
         })
     }
 
+    /// Does the kernel run as several blocks that can reach each other's shared memory?
     pub fn is_in_cluster(&self) -> bool {
         let blocks = |op| self.module.attr(op, "ttg.num-ctas")?.as_int();
         self.module.ancestors(self.op).find_map(blocks).is_some_and(|blocks| blocks > 1)
