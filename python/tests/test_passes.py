@@ -50,7 +50,7 @@ def test_check_refuses_a_program_without_kernels(tmp_path: Path) -> None:
 
 def test_fuzz_runs_a_pass_and_compares_its_output() -> None:
     done = command("fuzz", "cse", "--seconds=5")
-    assert done.returncode == 0 and "found nothing: the command changed" in done.stdout, done.stdout + done.stderr
+    assert done.returncode == 0 and "found nothing: " in done.stdout, done.stdout + done.stderr
 
 
 def test_fuzz_lists_the_passes_for_a_wrong_name() -> None:

@@ -20,6 +20,12 @@ Module = Any  # Triton's bindings carry no types.
 RunRules = Callable[[Module, Sequence[Place]], Module]
 
 
+class LonePass(NamedTuple):
+    name: str
+    arguments: tuple[Any, ...]
+    run: Callable[[Module], None]
+
+
 def parse(text: str, context: Any) -> Module:
     from triton._C.libtriton import ir
 
@@ -51,10 +57,10 @@ class Pipeline:
         FunctionType(make.__code__, scope, None, make.__defaults__)(self, *arguments)
         return self.current_module()
 
-    def list_passes(self, make: Callable[..., Module], *arguments: Any) -> list[tuple[str, Callable[[Module], None]]]:
-        """Runs the stage, and gives each of its passes as a function that runs it alone."""
+    def list_passes(self, make: Callable[..., Module], *arguments: Any) -> list[LonePass]:
+        """Runs the stage, and gives each of its passes."""
         self.run_stage(make, *arguments)
-        return [(step.name, functools.partial(_run_stock, [step], own)) for step, own in self._queued]
+        return [LonePass(step.name, step.arguments, functools.partial(_run_stock, [step], own)) for step, own in self._queued]
 
     def queue_passes(self, passes: list[_Pass], arguments: tuple[Any, ...]) -> None:
         self._waiting.append((passes, arguments))

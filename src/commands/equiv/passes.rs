@@ -4,7 +4,7 @@ use std::path::Path;
 
 use rayon::prelude::*;
 use rewarp_ir::{Attr, Diagnostic, Module, Op, Trait};
-use rewarp_verify::equiv::{Counterexample, Effort, Options, Verdict, compare};
+use rewarp_verify::equiv::{Counterexample, Effort, Options, Verdict, compare, options_for_pass};
 use similar::{Algorithm, ChangeTag};
 
 use super::history::{Change, History, Version, functions};
@@ -14,8 +14,6 @@ use crate::library::error::Status;
 use crate::library::targets;
 use crate::{Error, Rules};
 
-/// A pass with one of these in its name moves loads past stores, and so assumes that pointers do not alias.
-const ASSUME_NO_ALIAS: [&str; 3] = ["pipeline", "warp-specialization", "pingpong"];
 /// How many changes wait to be compared at once, for each thread. Each holds two modules.
 const CHANGES_PER_THREAD: usize = 4;
 
@@ -69,14 +67,12 @@ pub(super) fn run(path: &Path, rules: &Rules, options: Options) -> Outcome {
     })
 }
 
-fn judge(change: &Change<'_>, mut options: Options) -> PassVerdict {
+fn judge(change: &Change<'_>, options: Options) -> PassVerdict {
     let (pass, before, after) = match change {
         Change::Function { pass, before, after, .. } => (pass, before, after),
         Change::Unreadable { reason, .. } => return PassVerdict::NotChecked(reason.clone()),
     };
-    if ASSUME_NO_ALIAS.iter().any(|word| pass.name.contains(word)) {
-        options = options.aliasing(false);
-    }
+    let options = options_for_pass(options, pass.name);
     let signature = |version: &Version| version.module.attr(version.function, "function_type");
     let modules = [before, after].map(with_one_entry_point);
     match compare(&modules[0], &modules[1], targets::layouts(), &options) {

@@ -2,16 +2,20 @@
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
+use std::sync::{Mutex, OnceLock};
 use std::time::{Duration, Instant};
 
 use indicatif::ProgressBar;
 use rayon::prelude::*;
 use rewarp_ir::{Diagnostic, Module, OpSpec, Source, Trait};
-use rewarp_verify::check::{Case, RewriterCounts, RewriterFault, RewriterFinding, RewriterFuzzer};
+use rewarp_verify::check::{
+    Case, PassCounts, Rewriter, RewriterCounts, RewriterFault, RewriterFinding, RewriterFuzzer,
+};
 use rewarp_verify::equiv::Options;
 
 use super::Args;
 use super::shell::Shell;
+use super::worker::Workers;
 use crate::commands::files::{self, Input};
 use crate::commands::{Outcome, counted, show};
 use crate::library::error::Status;
@@ -51,6 +55,9 @@ pub(super) struct CommandArgs {
     /// Assumes that pointer arguments never overlap, as a software pipeliner does
     #[arg(long, requires = "command")]
     no_alias: bool,
+    /// The command answers as `worker.rs` describes, and this names it in reproducers
+    #[arg(long, requires = "command", hide = true)]
+    worker: Option<String>,
 }
 
 pub(super) fn run(args: &Args, command: &str) -> Outcome {
@@ -62,32 +69,34 @@ pub(super) fn run(args: &Args, command: &str) -> Outcome {
     let generator = rules.generator()?;
     let given = given.into_iter().map(|module| rules.case(generator.rules(), module));
     let timeout = Duration::from_secs(own.timeout.into());
-    let shell = Shell {
-        command,
-        validator: own.validate.as_deref(),
-        timeout,
-        start_error: Default::default(),
+    let start_error = &OnceLock::new();
+    let shell = Shell { command, validator: own.validate.as_deref(), timeout, start_error };
+    let workers = Workers { command, idle: Mutex::default(), start_error };
+    let (rewriter, title): (&dyn Rewriter, _) = match &own.worker {
+        Some(title) => (&workers, title.as_str()),
+        None => (&shell, command),
     };
     let options = Options::default().aliasing(!own.no_alias);
     let mut fuzzer =
-        RewriterFuzzer::new(&generator, &shell, given.collect::<Result<_, _>>()?, options, seed);
+        RewriterFuzzer::new(&generator, rewriter, given.collect::<Result<_, _>>()?, options, seed);
 
     let (start, progress) = (Instant::now(), ProgressBar::new(args.seconds.into()));
     let is_late = || start.elapsed() >= Duration::from_secs(args.seconds.into());
     'fuzzing: while !is_late() {
         progress.set_position(start.elapsed().as_secs());
         let batch = Vec::from_iter((0..BATCH).filter_map(|_| fuzzer.propose()));
-        let test = |case: &Case| (!is_late()).then(|| fuzzer.test(&case.module, case.seed));
+        let test = |case: &Case| (!is_late()).then(|| fuzzer.test(case));
         let trials: Vec<_> = batch.par_iter().with_max_len(1).map(test).collect();
-        if let Some(message) = shell.start_error.get() {
+        if let Some(message) = start_error.get() {
             return Err(Error::new(message));
         }
-        for (case, trial) in batch.into_iter().zip(trials) {
-            if trial.is_some_and(|trial| fuzzer.learn(case, trial)) {
-                progress.suspend(|| report(args, command, &fuzzer.findings))?;
-                if !own.keep_going || is_late() {
-                    break 'fuzzing;
-                }
+        for (case, trial) in batch.iter().zip(trials) {
+            let found = trial.map_or(0, |trial| fuzzer.learn(case, trial));
+            for number in (1..=fuzzer.findings.len()).skip(fuzzer.findings.len() - found) {
+                progress.suspend(|| report(args, title, number, &fuzzer.findings[number - 1]))?;
+            }
+            if found > 0 && (!own.keep_going || is_late()) {
+                break 'fuzzing;
             }
         }
     }
@@ -146,20 +155,25 @@ fn kind(fault: &RewriterFault) -> &'static str {
     }
 }
 
-/// Shows the last finding, and saves it.
-fn report(args: &Args, command: &str, findings: &[RewriterFinding]) -> Result<(), Error> {
-    let Some(RewriterFinding { fault, input, output, .. }) = findings.last() else { return Ok(()) };
+/// Shows a finding, and saves it.
+fn report(
+    args: &Args,
+    command: &str,
+    number: usize,
+    finding: &RewriterFinding,
+) -> Result<(), Error> {
+    let RewriterFinding { pass, fault, input, output, .. } = finding;
     let detail = match fault {
         RewriterFault::WrongResult(found) => found.to_string(),
         RewriterFault::InvalidOutput(error) => error.to_string(),
         RewriterFault::Failure(message) | RewriterFault::Crash(message) => message.clone(),
         RewriterFault::Hang => format!("no answer after {} s", args.external.timeout),
     };
-    let headline = format!("{}: {detail}", kind(fault));
+    let place = if pass.is_empty() { String::new() } else { format!(" in {pass}") };
+    let headline = format!("{}{place}: {detail}", kind(fault));
     let output = output.iter().map(|text| format!("its output:\n{}\n\n", text.trim_end()));
     files::print(&format!(
-        "finding {}, {headline}\nthe program:\n{input}\n{}",
-        findings.len(),
+        "finding {number}, {headline}\nthe program:\n{input}\n{}",
         String::from_iter(output)
     ))?;
     let Some(folder) = &args.check.save else { return Ok(()) };
@@ -179,11 +193,16 @@ fn unused_name(folder: &Path, stem: &str) -> PathBuf {
 }
 
 fn summarize(counts: &RewriterCounts, findings: &[RewriterFinding], seed: u64) -> Outcome {
-    let RewriterCounts { programs, changed, same, refused, first_refusal } = counts;
+    let RewriterCounts { programs, refused, first_refusal, passes } = counts;
+    let changed: usize = passes.values().map(|pass| pass.changed).sum();
+    let same: usize = passes.values().map(|pass| pass.same).sum();
+    let is_one_command = passes.keys().all(String::is_empty);
     if let Some(message) = first_refusal {
         let warning =
             Diagnostic::warning(format!("the command failed on {}", counted(*refused, "program")));
-        show(&warning.note(message).note("with `--validate`, a failure on valid IR is a finding"));
+        let help =
+            is_one_command.then_some("with `--validate`, a failure on valid IR is a finding");
+        show(&help.into_iter().fold(warning.note(message), Diagnostic::note));
     }
     let repeated = findings.iter().zip(1..).filter(|(finding, _)| finding.duplicates > 0);
     let repeats: String = repeated
@@ -197,8 +216,19 @@ fn summarize(counts: &RewriterCounts, findings: &[RewriterFinding], seed: u64) -
         (count, _) => (Status::Finding, format!("found {}", counted(count, "fault"))),
     };
     let programs = counted(*programs, "program");
+    let row = |(name, PassCounts { runs, changed, same }): (_, &_)| {
+        format!("{runs:>7} {changed:>7} {same:>7}  {name}\n")
+    };
+    let summary = match is_one_command {
+        true => format!("{verdict}: the command changed {changed} of {programs}"),
+        false => format!(
+            "   runs changed    same\n{}{verdict}: {} on {programs}",
+            String::from_iter(passes.iter().map(row)),
+            counted(changed, "change")
+        ),
+    };
     files::print(&format!(
-        "{repeats}{verdict}: the command changed {changed} of {programs}, and {same} of those compared the same (seed {seed})\n"
+        "{repeats}{summary}, and {same} of those compared the same (seed {seed})\n"
     ))?;
     Ok(status)
 }

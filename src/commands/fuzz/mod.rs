@@ -2,6 +2,7 @@
 
 mod command;
 mod shell;
+mod worker;
 
 use std::time::{Duration, Instant};
 

@@ -19,7 +19,7 @@ pub(super) struct Shell<'a> {
     pub validator: Option<&'a str>,
     pub timeout: Duration,
     /// Why a command could not be started. It ends the fuzzing.
-    pub start_error: OnceLock<String>,
+    pub start_error: &'a OnceLock<String>,
 }
 
 impl Shell<'_> {
@@ -61,7 +61,7 @@ impl Shell<'_> {
 }
 
 impl Rewriter for Shell<'_> {
-    fn rewrite(&self, text: &str) -> Reply {
+    fn rewrite(&self, _pass: &str, text: &str) -> Reply {
         self.run(self.command, text)
     }
 
@@ -74,16 +74,19 @@ fn reply(status: ExitStatus, stdout: File, stderr: File) -> io::Result<Reply> {
     if status.success() {
         return read(stdout).map(Reply::Output);
     }
-    let errors = read(stderr)?;
-    let line_with = |word| errors.lines().find(|line| line.to_lowercase().contains(word));
-    let line = ["assert", "panicked", "unreachable", "error"].into_iter().find_map(line_with);
-    let message =
-        line.or(errors.lines().next()).map_or(status.to_string(), |line| line.trim().to_owned());
+    let message = telling_line(&read(stderr)?).unwrap_or(status.to_string());
     match status.code() {
         Some(code) if CANNOT_RUN.contains(&code) => Err(io::Error::other(message)),
         None | Some(RUST_PANIC | 129..=192) => Ok(Reply::Crashed(message)),
         Some(_) => Ok(Reply::Failed(message)),
     }
+}
+
+/// The line of a program's errors that says most.
+pub(super) fn telling_line(errors: &str) -> Option<String> {
+    let line_with = |word| errors.lines().find(|line| line.to_lowercase().contains(word));
+    let line = ["assert", "panicked", "unreachable", "error"].into_iter().find_map(line_with);
+    line.or(errors.lines().next()).map(|line| line.trim().to_owned())
 }
 
 fn read(mut file: File) -> io::Result<String> {

@@ -66,7 +66,7 @@ class Isolated:
 
     def __call__(self, function: Callable[..., Any], *arguments: Any) -> Any:
         self._pool = self._pool or ProcessPoolExecutor(1, FORK, os.dup2, (self._errors.fileno(), sys.stderr.fileno()))
-        self._errors.truncate(0)
+        self._errors.truncate(self._errors.seek(0))
         try:
             return self._pool.submit(in_time, function, *arguments).result()
         except RuntimeError as error:

@@ -21,7 +21,8 @@ use rewarp_rewrite::{Cause, Firing, Machine, Observer, Settings, Val};
 pub use self::blame::Finding;
 pub use self::branches::{Branch, Outcomes};
 pub use self::external::{
-    Reply, Rewriter, RewriterCounts, RewriterFault, RewriterFinding, RewriterFuzzer, Trial,
+    PassCounts, Reply, Rewriter, RewriterCounts, RewriterFault, RewriterFinding, RewriterFuzzer,
+    Step, Trial,
 };
 pub use self::fuzz::Fuzzer;
 pub use self::tally::{Gap, Tally};

@@ -69,6 +69,12 @@ impl Options {
     }
 }
 
+/// Adds what a compiler's pass of this name may assume. Those that overlap a loop's trips move loads past stores.
+pub fn options_for_pass(options: Options, pass: &str) -> Options {
+    let words = ["pipeline", "warp-specializ", "warp_specializ", "warpspec", "pingpong"];
+    options.aliasing(options.aliasing && !words.iter().any(|word| pass.contains(word)))
+}
+
 /// A verdict, and what the search for it saw on the way.
 pub(crate) struct Comparison {
     pub verdict: Verdict,

@@ -240,6 +240,22 @@ impl<'a> Generator<'a> {
         let (world, vocabulary) = (self.world(), self.vocabulary(rule)?);
         let mut palette = Palette::new(tape, &world, vocabulary, Family::Layouts);
         let (text, settings) = (idioms::program(&mut palette, size)?, palette.settings());
+        let mut case = self.written(text)?;
+        settings
+            .into_iter()
+            .for_each(|(name, value)| self.rules.set(&mut case, rule.stage, name, value));
+        if tape.one_in(4) { self.mutated(&case, rule, tape) } else { Some(case) }
+    }
+
+    /// A whole kernel, if some rule is about Triton's ops.
+    pub(crate) fn kernel(&self, tape: &mut Tape) -> Option<Case> {
+        let mut families = self.vocabulary.iter().flat_map(|entry| &entry.1.families);
+        families
+            .any(|family| family.is_triton())
+            .then(|| self.written(idioms::kernel::program(tape)))?
+    }
+
+    fn written(&self, text: String) -> Option<Case> {
         let parsed = Module::parse(&Source::new("program", text), self.rules.registry);
         let mut module = parsed.ok()?;
         module.verify().ok()?;
@@ -249,11 +265,7 @@ impl<'a> Generator<'a> {
             }
         }
         module.commit();
-        let mut case = self.rules.case(module);
-        settings
-            .into_iter()
-            .for_each(|(name, value)| self.rules.set(&mut case, rule.stage, name, value));
-        if tape.one_in(4) { self.mutated(&case, rule, tape) } else { Some(case) }
+        Some(self.rules.case(module))
     }
 
     /// Spends the rest of the budget, and chooses the settings that the hints leave open.

@@ -2,6 +2,7 @@
 //! barriers and asynchronous copies, and loops over tiles. Each is written as text.
 
 mod forall;
+pub(super) mod kernel;
 mod pipeline;
 mod shared_memory;
 mod tiles;
