@@ -1,11 +1,10 @@
-//! Checks the built-in packs and saves them for `src/library/precompiled.rs`, so that no run has to check them again.
+//! Lists the built-in files for `src/library/builtin.rs`, with the packs and dialects in a form that no run has to check again.
 
 use std::error::Error;
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
-use rewarp_dsl::declare::declare_lazily;
-use rewarp_dsl::{Environment, Includes, RuleFile};
+use rewarp_dsl::{Environment, Includes, RuleFile, declare};
 use rewarp_ir::{Registry, Source};
 
 struct RulesFolder;
@@ -38,21 +37,56 @@ fn list(folder: &str) -> io::Result<Vec<String>> {
     entries.map(|entry| Ok(entry?.file_name().to_string_lossy().into_owned())).collect()
 }
 
+/// The path of each rule file in a folder under `rules`, at any depth.
+fn rule_files(folder: &str) -> io::Result<Vec<String>> {
+    let mut found = Vec::new();
+    for name in list(folder)?.into_iter().filter(|name| !name.starts_with('.')) {
+        let path = format!("{folder}{name}");
+        if Path::new("rules").join(&path).is_dir() {
+            found.extend(rule_files(&format!("{path}/"))?);
+        } else if name.ends_with(".rw") {
+            found.push(path);
+        }
+    }
+    Ok(found)
+}
+
+fn dialect(name: &str) -> io::Result<&'static Source> {
+    Ok(Box::leak(Box::new(read(&format!("dialects/{name}.rw"))?.source)))
+}
+
 fn registry() -> io::Result<Registry> {
     let files = list("dialects")?;
     let names = files.iter().filter_map(|file| file.strip_suffix(".rw")).map(str::to_owned);
     Ok(Registry::new(names.collect(), |name| {
-        let file = read(&format!("dialects/{name}.rw"));
-        file.map(|file| declare_lazily(Box::leak(Box::new(file.source)))).unwrap_or_default()
+        dialect(name).map(declare::declare_lazily).unwrap_or_default()
     }))
+}
+
+/// What loads faster than the text of a dialect or a pack.
+fn precompile(path: &str, environment: &Environment) -> Result<Vec<u8>, Box<dyn Error>> {
+    let (folder, file) = path.split_once('/').unwrap_or_default();
+    if folder == "dialects" {
+        return Ok(declare::save(dialect(file.trim_end_matches(".rw"))?, &environment.registry)?);
+    }
+    let is_pack = !["compat", "lib", "tiling"].contains(&folder)
+        && !file.contains('/')
+        && !file.ends_with(".test.rw");
+    // The verifier runs this library.
+    if is_pack || path == "lib/ops.rw" {
+        let (program, diagnostics) = rewarp_dsl::compile(read(path)?, environment);
+        if let Some(error) = diagnostics.iter().find(|diagnostic| diagnostic.is_error()) {
+            println!("cargo::warning=rules/{path} has an error: {}", error.message);
+        } else if !program.registry.is_extended() {
+            return Ok(program.save(environment.builtins)?);
+        }
+    }
+    Ok(Vec::new())
 }
 
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=rules");
-    let output = PathBuf::from(env::var("OUT_DIR")?).join("packs");
-    if output.exists() {
-        fs::remove_dir_all(&output)?;
-    }
+    let output = PathBuf::from(env::var("OUT_DIR")?);
     let environment = Environment {
         builtins: rewarp_rewrite::declarations(),
         registry: registry()?,
@@ -60,26 +94,15 @@ fn main() -> Result<(), Box<dyn Error>> {
         extensions: &[],
         thorough: false,
     };
-    // The verifier runs this library.
-    let mut paths = vec!["lib/ops.rw".to_owned()];
-    for folder in list("")? {
-        if !["compat", "dialects", "lib", "tiling"].contains(&&*folder)
-            && Path::new("rules").join(&folder).is_dir()
-        {
-            let is_pack = |file: &String| file.ends_with(".rw") && !file.ends_with(".test.rw");
-            let packs = list(&folder)?.into_iter().filter(is_pack);
-            paths.extend(packs.map(|file| format!("{folder}/{file}")));
-        }
+    let (mut paths, mut rows) = (rule_files("")?, String::new());
+    paths.sort();
+    for (number, path) in paths.iter().enumerate() {
+        let (text, saved) =
+            (std::path::absolute(format!("rules/{path}"))?, format!("{number}.saved"));
+        fs::write(output.join(&saved), precompile(path, &environment)?)?;
+        rows += &format!(
+            "Embedded {{ path: {path:?}, text: include_str!({text:?}), saved: include_bytes!({saved:?}) }},\n"
+        );
     }
-    for path in paths {
-        let (program, diagnostics) = rewarp_dsl::compile(read(&path)?, &environment);
-        if let Some(error) = diagnostics.iter().find(|diagnostic| diagnostic.is_error()) {
-            println!("cargo::warning=rules/{path} has an error: {}", error.message);
-        } else if !program.registry.is_extended() {
-            let saved = output.join(path);
-            fs::create_dir_all(saved.parent().unwrap_or(&output))?;
-            fs::write(saved, program.save()?)?;
-        }
-    }
-    Ok(())
+    Ok(fs::write(output.join("embedded.rs"), format!("&[{rows}]"))?)
 }

@@ -6,6 +6,7 @@ use rewarp_ir::{Attr, AttrSpec, EnumSpec, OpSpec, Symbol, Type};
 pub use rewarp_syntax::ast::{BinaryOp, Span};
 use serde::{Deserialize, Serialize};
 
+use crate::Lazy;
 use crate::choice::Term;
 use crate::matcher::Access;
 
@@ -16,6 +17,7 @@ pub type FunctionId = usize;
 
 /// A function of any kind but Constraints, which are inlined.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(bound(deserialize = "'de: 'static"))]
 pub struct Function {
     pub name: String,
     pub span: Span,
@@ -26,7 +28,7 @@ pub struct Function {
     /// Where the values that it captured go.
     pub captures: Vec<Slot>,
     pub slots: usize,
-    pub body: Vec<Stmt>,
+    pub body: Lazy<Vec<Stmt>>,
     pub evaluation: Evaluation,
 }
 
@@ -136,7 +138,7 @@ pub enum ExprKind {
     Read(Box<Expr>, Access),
     /// What an attribute holds, or `none`.
     Decode(Box<Expr>, Codec),
-    BuildAttr(&'static AttrSpec, Vec<AttrEntry>),
+    BuildAttr(#[serde(with = "rewarp_ir::saved::attribute")] &'static AttrSpec, Vec<AttrEntry>),
     BuildOp(Box<BuildOp>),
 }
 

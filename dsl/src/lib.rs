@@ -1,5 +1,6 @@
 //! Rule files to checked programs and matchers. Runs nothing, and names no op.
 
+pub mod bytecode;
 mod check;
 pub mod choice;
 pub mod code;
@@ -17,6 +18,7 @@ use rewarp_ir::{Diagnostic, Registry};
 
 pub use load::{Includes, RuleFile};
 pub use program::Program;
+pub use saved::Lazy;
 
 /// A word that an editor puts at its cursor, to learn from [`Program::choices`] what may stand there.
 pub const CURSOR: &str = "__cursor__";

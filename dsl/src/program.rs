@@ -4,6 +4,8 @@ use rewarp_ir::{Diagnostic, Registry, Source, Symbol, Type};
 use rewarp_syntax::ast::Name;
 use serde::{Deserialize, Serialize};
 
+use crate::Lazy;
+use crate::bytecode::Bytecode;
 use crate::code::{Const, Expr, Function, FunctionId, Slot, Span, Stmt};
 use crate::matcher::{DecisionTree, Step};
 use crate::ty::Ty;
@@ -13,6 +15,7 @@ pub type PatternId = usize;
 
 /// What the engine runs. It may be shared between threads.
 #[derive(Default, Serialize, Deserialize)]
+#[serde(bound(deserialize = "'de: 'static"))]
 pub struct Program {
     /// By [`Span::file`]; the first is the file that was asked for.
     #[serde(skip)]
@@ -42,9 +45,12 @@ pub struct Program {
     pub references: Vec<Reference>,
     /// The names that would fit where a name ends in [`crate::CURSOR`].
     pub choices: Vec<String>,
+    #[serde(skip)]
+    pub(crate) bytecode: Bytecode,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(bound(deserialize = "'de: 'static"))]
 pub struct Pattern {
     /// Its own, or else its file and line.
     pub name: String,
@@ -59,7 +65,7 @@ pub struct Pattern {
     /// The named variables of the match.
     pub variables: Vec<(Symbol, Slot)>,
     pub steps: Vec<Step>,
-    pub rewrite: Vec<Stmt>,
+    pub rewrite: Lazy<Vec<Stmt>>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -162,9 +168,10 @@ pub struct Hint {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(bound(deserialize = "'de: 'static"))]
 pub struct Export {
     pub function: FunctionId,
-    pub ty: Ty,
+    pub ty: Lazy<Ty>,
 }
 
 #[derive(Clone, Debug)]

@@ -92,7 +92,7 @@ fn find_analysis(rules: &mut Rules, name: &str) -> Result<(usize, Export), Error
 
 /// The type of its one parameter, and of its result.
 fn subject(analysis: &Export) -> Option<(&Ty, &Ty)> {
-    let Ty::Function(function) = &analysis.ty else { return None };
+    let Ty::Function(function) = &*analysis.ty else { return None };
     let [subject @ (Ty::Value | Ty::Op(_))] = &function.params[..] else { return None };
     (!function.rewrites).then_some((subject, &function.result))
 }

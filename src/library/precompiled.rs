@@ -1,25 +1,24 @@
 //! The built-in packs as `build.rs` checked them.
 
-use include_dir::{Dir, include_dir};
 use rewarp_dsl::{Program, RuleFile};
 use rewarp_ir::Registry;
 
 use super::builtin;
 
-static SAVED: Dir<'_> = include_dir!("$OUT_DIR/packs");
-
 /// What checking `file` would give, if that is known.
 pub(crate) fn program(file: &RuleFile, registry: &Registry) -> Option<Program> {
     // Other files, or users' declarations, could give it another meaning.
-    if !file.built_in || builtin::folder().is_some() || registry.is_extended() {
+    if !file.built_in || registry.is_extended() {
         return None;
     }
-    let saved = SAVED.get_file(file.source.name().strip_prefix("rules/")?)?;
-    Program::restore(saved.contents(), registry, |name| builtin::file(name.strip_prefix("rules/")?))
+    let saved = builtin::saved(file.source.name().strip_prefix("rules/")?)?;
+    Program::restore(saved, registry, |name| builtin::file(name.strip_prefix("rules/")?))
 }
 
 #[cfg(test)]
 mod tests {
+    use rewarp_dsl::declare;
+
     use crate::library::{builtin, includes, rules};
 
     #[test]
@@ -33,7 +32,25 @@ mod tests {
                 format!("{:?}", (&program.functions, &program.patterns, &program.hints))
             };
             assert!(shown(&saved) == shown(&checked), "{pack}");
-            assert!(saved.save() == checked.save(), "{pack}");
+            let builtins = rewarp_rewrite::declarations();
+            assert!(saved.save(builtins) == checked.save(builtins), "{pack}");
+        }
+    }
+
+    #[test]
+    fn each_dialect_is_saved_as_its_text_declares() {
+        let registry = builtin::registry();
+        for path in builtin::paths_under("dialects") {
+            let source = Box::leak(Box::new(builtin::file(&path).unwrap()));
+            let shown = |parts: Vec<rewarp_ir::Deferred>| {
+                Vec::from_iter(
+                    parts
+                        .iter()
+                        .map(|part| format!("{:?}", (&part.names, (part.declare)(&registry)))),
+                )
+            };
+            let saved = declare::restore(builtin::saved(&path).unwrap(), source);
+            assert_eq!(shown(saved), shown(declare::declare_lazily(source)), "{path}");
         }
     }
 }

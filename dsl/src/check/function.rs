@@ -166,7 +166,7 @@ impl<'a> Checker<'a> {
             }
             self.program.properties.push(id);
         } else if signature.generics.is_empty() {
-            self.program.exports.push(Export { function: id, ty: signature.as_value() });
+            self.program.exports.push(Export { function: id, ty: signature.as_value().into() });
         }
         self.signatures.insert(id, Rc::new(signature));
         id
@@ -235,7 +235,7 @@ impl<'a> Checker<'a> {
             name: name.to_owned(),
             span,
             slots,
-            body: vec![Stmt::Return(value)],
+            body: vec![Stmt::Return(value)].into(),
             evaluation,
             ..Function::default()
         };
@@ -296,7 +296,7 @@ impl<'a> Checker<'a> {
             params: signature.params.len(),
             captures: frame.captures.iter().map(|&(.., slot)| slot).collect(),
             slots: frame.is_variable.len(),
-            body,
+            body: body.into(),
             evaluation: Evaluation::EachCall,
         };
         (checked, self.bounded(result, span), frame)

@@ -212,7 +212,7 @@ impl<'a> Checker<'a> {
             extent,
             params,
             slots,
-            body,
+            body: body.into(),
             ..Function::default()
         })
     }

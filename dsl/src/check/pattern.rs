@@ -107,7 +107,8 @@ impl<'a> Checker<'a> {
         }
         self.cx.mode = Mode::Rewrite;
         pattern.rewrite =
-            vec![self.change(change, Expr { kind: ExprKind::Slot(pattern.root), span: root.span })];
+            vec![self.change(change, Expr { kind: ExprKind::Slot(pattern.root), span: root.span })]
+                .into();
     }
 
     fn schedule(&mut self, root: Slot, head: Span) -> Vec<Step> {

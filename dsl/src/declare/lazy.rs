@@ -1,5 +1,6 @@
 //! Built-in dialects, of which a run reads only the declarations that it needs.
 
+use rewarp_ir::saved::with_source;
 use rewarp_ir::{Deferred, Registry, Source};
 
 const KEYWORDS: [&str; 5] = ["Op", "Attr", "Type", "Enum", "Dialect"];
@@ -32,4 +33,25 @@ pub fn declare_lazily(source: &'static Source) -> Vec<Deferred> {
         }
     });
     deferred.collect()
+}
+
+/// The declarations of a built-in file as bytes, which only the same build can read.
+pub fn save(source: &'static Source, registry: &Registry) -> postcard::Result<Vec<u8>> {
+    let part = |part: Deferred| {
+        Ok((part.names, part.are_ops, postcard::to_allocvec(&(part.declare)(registry))?))
+    };
+    postcard::to_allocvec(
+        &declare_lazily(source).into_iter().map(part).collect::<Result<Vec<_>, _>>()?,
+    )
+}
+
+/// As [`declare_lazily`], from what [`save`] made of the source.
+pub fn restore(bytes: &'static [u8], source: &'static Source) -> Vec<Deferred> {
+    let parts: Vec<(_, _, &[u8])> = crate::saved::read(bytes, &Registry::default());
+    let defer = |(names, are_ops, bytes)| {
+        let read =
+            move |registry: &Registry| with_source(source, || crate::saved::read(bytes, registry));
+        Deferred { names, are_ops, declare: Box::new(read) }
+    };
+    parts.into_iter().map(defer).collect()
 }

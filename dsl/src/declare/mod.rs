@@ -11,7 +11,7 @@ use rewarp_ir::{Declarations, Diagnostic, DialectSpec, Origin, Registry, Source,
 use rewarp_syntax::ast::{self, Clause, Declaration, Field, Name, Span, Term, TermKind};
 use rustc_hash::FxHashSet;
 
-pub use lazy::declare_lazily;
+pub use lazy::{declare_lazily, restore, save};
 
 type Declared<T> = Result<T, Diagnostic>;
 

@@ -1,5 +1,6 @@
 //! Source texts, and the located messages that every crate reports.
 
+use std::borrow::Cow;
 use std::fmt;
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
@@ -12,7 +13,7 @@ pub struct Source(Arc<Text>);
 
 struct Text {
     name: String,
-    text: String,
+    text: Cow<'static, str>,
     /// Found for the first excerpt, so that many messages about a large file do not each read it all.
     lines: OnceLock<ariadne::Source>,
     line_feeds: OnceLock<Vec<usize>>,
@@ -48,12 +49,16 @@ impl Source {
         if !text.contains('\n') && text.contains('\r') {
             text = text.replace('\r', "\n");
         }
-        Source(Arc::new(Text {
-            name: name.into(),
-            text,
-            lines: OnceLock::new(),
-            line_feeds: OnceLock::new(),
-        }))
+        Source::of(name.into(), text.into())
+    }
+
+    /// A source that is part of the program, and is taken as it is.
+    pub fn embedded(name: String, text: &'static str) -> Source {
+        Source::of(name, text.into())
+    }
+
+    fn of(name: String, text: Cow<'static, str>) -> Source {
+        Source(Arc::new(Text { name, text, lines: OnceLock::new(), line_feeds: OnceLock::new() }))
     }
 
     /// The name that messages show, usually a path.
@@ -258,7 +263,7 @@ impl Diagnostic {
 impl Label {
     fn lines(&self) -> &ariadne::Source {
         let Text { text, lines, .. } = &*self.source.0;
-        lines.get_or_init(|| text.clone().into())
+        lines.get_or_init(|| text.to_string().into())
     }
 
     fn last_line(&self) -> Option<usize> {

@@ -1,14 +1,16 @@
 //! Serde for what is interned or declared. Each is saved as its text or name, and looked up again in a registry.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
+use std::ops::Range;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
-use crate::{Attr, AttrSpec, Registry, Symbol, Type};
+use crate::{Attr, Origin, Registry, Source, Symbol, Type};
 
 thread_local! {
     // Derived implementations have no way to pass a context.
     static REGISTRY: RefCell<Registry> = RefCell::default();
+    static SOURCE: Cell<Option<&'static Source>> = const { Cell::new(None) };
 }
 
 /// Runs `read`, in which types, attributes and declarations are those of `registry`.
@@ -19,12 +21,26 @@ pub fn with_registry<T>(registry: &Registry, read: impl FnOnce() -> T) -> T {
     result
 }
 
+/// The registry that is being read with.
+pub fn registry() -> Registry {
+    REGISTRY.with_borrow(Registry::clone)
+}
+
+/// Runs `read`, in which declarations are from this file.
+pub fn with_source<T>(source: &'static Source, read: impl FnOnce() -> T) -> T {
+    let outer = SOURCE.replace(Some(source));
+    let result = read();
+    SOURCE.set(outer);
+    result
+}
+
 fn look_up<'de, D: Deserializer<'de>, T>(
     from: D,
     find: impl FnOnce(&str, &Registry) -> Option<T>,
 ) -> Result<T, D::Error> {
     let text = <&str>::deserialize(from)?;
-    let found = REGISTRY.with_borrow(|registry| find(text, registry));
+    // Finding it may read further declarations, and so change the registry for a while.
+    let found = find(text, &registry());
     found.ok_or_else(|| de::Error::custom(format_args!("`{text}` is not known")))
 }
 
@@ -45,20 +61,48 @@ macro_rules! saved_as_text {
 }
 
 saved_as_text! {
-    Symbol: |text, _| Some(Symbol::new(text));
     Type: |text, registry| Type::parse(text, registry).ok();
     Attr: |text, registry| Attr::parse(text, registry).ok();
 }
 
-impl Serialize for AttrSpec {
+impl Serialize for Symbol {
     fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
-        self.name.serialize(to)
+        to.serialize_str(self)
     }
 }
 
-impl<'de> Deserialize<'de> for &'static AttrSpec {
+impl<'de> Deserialize<'de> for Symbol {
     fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
-        look_up(from, |name, registry| registry.attr(name))
+        <&str>::deserialize(from).map(Symbol::new)
+    }
+}
+
+impl Serialize for Origin {
+    fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+        (&self.doc, self.place.as_ref().map(|place| &place.1)).serialize(to)
+    }
+}
+
+impl<'de> Deserialize<'de> for Origin {
+    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+        let (doc, range) = <(String, Option<Range<usize>>)>::deserialize(from)?;
+        Ok(Origin { doc, place: SOURCE.get().cloned().zip(range) })
+    }
+}
+
+/// For `#[serde(with)]` on a reference to an attribute's declaration.
+#[allow(missing_docs)]
+pub mod attribute {
+    use serde::{Deserializer, Serialize, Serializer};
+
+    use crate::AttrSpec;
+
+    pub fn serialize<S: Serializer>(spec: &AttrSpec, to: S) -> Result<S::Ok, S::Error> {
+        spec.name.serialize(to)
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<&'static AttrSpec, D::Error> {
+        super::look_up(from, |name, registry| registry.attr(name))
     }
 }
 

@@ -7,6 +7,7 @@ mod builtins;
 pub mod choice;
 mod driver;
 mod eval;
+mod list;
 mod map;
 mod nesting;
 mod stop;
@@ -20,6 +21,7 @@ pub use builtins::declarations;
 pub use driver::{Cause, Failure, Firing, Observer, Report, RuleStats, fire, run};
 pub use eval::access::op_is;
 pub use eval::{ExprId, Machine, Miss, Outcome, Recording, Witness};
+pub use list::List;
 pub use map::Map;
 pub use val::Val;
 

@@ -41,6 +41,7 @@ impl Map {
         self.len() == 0
     }
 
+    #[inline]
     pub fn get(&self, key: &Val) -> Option<&Val> {
         match &self.0 {
             Entries::Flat(flat, _) => flat.get(key),
@@ -80,18 +81,16 @@ impl Map {
     }
 
     pub fn keys(&self) -> impl Iterator<Item = &Val> {
-        self.entries().into_iter().map(|(key, _)| key)
+        self.entries().map(|(key, _)| key)
     }
 
-    pub fn entries(&self) -> Vec<(&Val, &Val)> {
-        match &self.0 {
-            Entries::Flat(flat, _) => flat.iter().collect(),
-            Entries::Forked(forked) => {
-                let mut entries: Vec<_> = forked.entries.iter().collect();
-                entries.sort_unstable_by_key(|(_, (time, _))| *time);
-                entries.into_iter().map(|(key, (_, value))| (key, value)).collect()
-            }
-        }
+    pub fn entries(&self) -> impl Iterator<Item = (&Val, &Val)> {
+        let (flat, mut timed) = match &self.0 {
+            Entries::Flat(flat, _) => (flat.as_slice(), Vec::new()),
+            Entries::Forked(forked) => (Default::default(), Vec::from_iter(&forked.entries)),
+        };
+        timed.sort_unstable_by_key(|(_, (time, _))| *time);
+        flat.iter().chain(timed.into_iter().map(|(key, (_, value))| (key, value)))
     }
 }
 
@@ -133,7 +132,7 @@ impl<K: Into<Val>, V: Into<Val>> FromIterator<(K, V)> for Map {
 impl PartialEq for Map {
     fn eq(&self, other: &Map) -> bool {
         self.len() == other.len()
-            && self.entries().into_iter().all(|(key, value)| other.get(key) == Some(value))
+            && self.entries().all(|(key, value)| other.get(key) == Some(value))
     }
 }
 
@@ -158,8 +157,7 @@ mod tests {
             first.insert(Val::Int(2), Val::None);
             let third = first.clone();
 
-            let keys =
-                |map: &Map| Vec::from_iter(map.entries().iter().map(|entry| entry.0.clone()));
+            let keys = |map: &Map| Vec::from_iter(map.keys().cloned());
             assert_eq!(keys(&third), Vec::from_iter((0..size).rev().map(Val::Int)));
             assert_eq!(keys(&second), Vec::from_iter((2..size).rev().chain([0, 1]).map(Val::Int)));
             assert_eq!(third.get(&Val::Int(1)), Some(&Val::Int(1)));

@@ -9,15 +9,16 @@ use rewarp_dsl::code::{Const, FunctionId};
 use rewarp_ir::{Attr, Block, InsertPoint, Module, Op, Region, Symbol, Type, Use, Value};
 use rewarp_layout::Layout;
 
-use crate::Map;
+use crate::list::Items;
 use crate::stop::{Eval, Stop};
 use crate::sum::Sum;
+use crate::{List, Map};
 
 /// The most elements of a list, and bytes of a string.
 const MAX_LENGTH: usize = 1 << 24;
 
 /// A value of the rule language. Floats are equal if their bits are.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Debug, Default)]
 pub enum Val {
     #[default]
     None,
@@ -34,7 +35,9 @@ pub enum Val {
     Use(Op, u32),
     Point(InsertPoint),
     /// A list or a tuple.
-    List(Rc<Vec<Val>>),
+    List(List),
+    /// A string that a rule has computed. Unlike a symbol, it is freed.
+    Text(Rc<String>),
     Map(Rc<Map>),
     /// Its elements are the keys.
     Set(Rc<Map>),
@@ -47,17 +50,62 @@ pub enum Val {
 #[derive(Clone, Copy, Debug)]
 pub struct Bits(pub f64);
 
-impl PartialEq for Bits {
-    fn eq(&self, other: &Bits) -> bool {
-        self.0.to_bits() == other.0.to_bits()
+impl Clone for Val {
+    #[inline(always)]
+    fn clone(&self) -> Val {
+        match *self {
+            Val::None => Val::None,
+            Val::Bool(value) => Val::Bool(value),
+            Val::Int(value) => Val::Int(value),
+            Val::Float(value) => Val::Float(value),
+            Val::String(text) => Val::String(text),
+            Val::Value(value) => Val::Value(value),
+            Val::Type(ty) => Val::Type(ty),
+            Val::Attr(attr) => Val::Attr(attr),
+            Val::Op(op) => Val::Op(op),
+            Val::Use(op, index) => Val::Use(op, index),
+            Val::List(ref list) => Val::List(list.clone()),
+            _ => self.clone_rare(),
+        }
     }
 }
 
-impl Eq for Bits {}
+impl PartialEq for Val {
+    #[inline]
+    fn eq(&self, other: &Val) -> bool {
+        match (self, other) {
+            (Val::None, Val::None) => true,
+            (Val::Int(a), Val::Int(b)) => a == b,
+            (Val::String(a), Val::String(b)) => a == b,
+            (Val::Value(a), Val::Value(b)) => a == b,
+            (Val::Type(a), Val::Type(b)) => a == b,
+            (Val::Attr(a), Val::Attr(b)) => a == b,
+            (Val::Op(a), Val::Op(b)) => a == b,
+            (Val::Use(a, i), Val::Use(b, j)) => (a, i) == (b, j),
+            (Val::List(a), Val::List(b)) => a == b,
+            _ => self.equals_rare(other),
+        }
+    }
+}
 
-impl Hash for Bits {
+impl Eq for Val {}
+
+impl Hash for Val {
+    #[inline]
     fn hash<H: Hasher>(&self, state: &mut H) {
-        self.0.to_bits().hash(state);
+        match self {
+            Val::None => state.write_u8(2),
+            Val::Bool(value) => value.hash(state),
+            Val::Int(value) => value.hash(state),
+            Val::Float(value) => value.0.to_bits().hash(state),
+            Val::Value(value) => value.hash(state),
+            Val::Type(ty) => ty.hash(state),
+            Val::Attr(attr) => attr.hash(state),
+            Val::Op(op) => op.hash(state),
+            Val::Use(op, index) => (op, index).hash(state),
+            Val::List(list) => list.hash(state),
+            _ => self.hash_rare(state),
+        }
     }
 }
 
@@ -78,29 +126,87 @@ impl Drop for Closure {
 
 impl Val {
     pub fn list<T: Into<Val>>(items: impl IntoIterator<Item = T>) -> Val {
-        Val::List(Rc::new(items.into_iter().map(Into::into).collect()))
+        Val::List(items.into_iter().map(Into::into).collect::<Items>().into())
+    }
+
+    // The rarer kinds are kept out of line, which keeps the evaluator's loop small.
+    #[inline(never)]
+    fn clone_rare(&self) -> Val {
+        match self {
+            Val::Block(block) => Val::Block(*block),
+            Val::Region(region) => Val::Region(*region),
+            Val::Point(point) => Val::Point(*point),
+            Val::Text(text) => Val::Text(text.clone()),
+            Val::Map(map) => Val::Map(map.clone()),
+            Val::Set(set) => Val::Set(set.clone()),
+            Val::Function(closure) => Val::Function(closure.clone()),
+            Val::Layout(layout) => Val::Layout(layout.clone()),
+            Val::Affine(sum) => Val::Affine(sum.clone()),
+            common => common.clone(),
+        }
+    }
+
+    #[inline(never)]
+    fn equals_rare(&self, other: &Val) -> bool {
+        match (self, other) {
+            (Val::Bool(a), Val::Bool(b)) => a == b,
+            (Val::Float(a), Val::Float(b)) => a.0.to_bits() == b.0.to_bits(),
+            (Val::Block(a), Val::Block(b)) => a == b,
+            (Val::Region(a), Val::Region(b)) => a == b,
+            (Val::Point(a), Val::Point(b)) => a == b,
+            (Val::Text(_), _) | (_, Val::Text(_)) => self.text() == other.text(),
+            (Val::Map(a), Val::Map(b)) | (Val::Set(a), Val::Set(b)) => a == b,
+            (Val::Function(a), Val::Function(b)) => a == b,
+            (Val::Layout(a), Val::Layout(b)) => a == b,
+            (Val::Affine(a), Val::Affine(b)) => a == b,
+            _ => false,
+        }
+    }
+
+    #[inline(never)]
+    fn hash_rare(&self, state: &mut impl Hasher) {
+        match self {
+            Val::Block(block) => block.hash(state),
+            Val::Region(region) => region.hash(state),
+            Val::Point(point) => point.hash(state),
+            Val::Map(map) | Val::Set(map) => map.hash(state),
+            Val::Function(closure) => closure.hash(state),
+            Val::Layout(layout) => layout.hash(state),
+            Val::Affine(sum) => sum.hash(state),
+            _ => self.text().hash(state),
+        }
+    }
+
+    /// The characters, if it is a string.
+    #[inline]
+    pub fn text(&self) -> Option<&str> {
+        match self {
+            Val::String(text) => Some(text),
+            Val::Text(text) => Some(text),
+            _ => None,
+        }
     }
 
     pub(crate) fn set(items: impl IntoIterator<Item = Val>) -> Val {
         Val::Set(Rc::new(items.into_iter().map(|item| (item, ())).collect()))
     }
 
-    /// Drops it, without a call if it owns nothing.
     #[inline(always)]
-    pub(crate) fn discard(self) {
-        if matches!(
-            self,
-            Val::List(_)
-                | Val::Map(_)
-                | Val::Set(_)
-                | Val::Function(_)
-                | Val::Layout(_)
-                | Val::Affine(_)
-        ) {
-            drop(self);
-        } else {
-            std::mem::forget(self);
+    pub(crate) fn owns_memory(&self) -> bool {
+        use Val::*;
+        matches!(self, List(_) | Text(_) | Map(_) | Set(_) | Function(_) | Layout(_) | Affine(_))
+    }
+
+    /// As an assignment, but without a call if the old value owns nothing.
+    #[inline(always)]
+    pub(crate) fn put(&mut self, value: Val) {
+        if self.owns_memory() {
+            match std::mem::take(self) {
+                Val::List(list) => drop(list),
+                other => drop(other),
+            }
         }
+        std::mem::forget(std::mem::replace(self, value));
     }
 
     #[inline]
@@ -119,14 +225,13 @@ impl Val {
             (Val::Bool(a), Val::Bool(b)) => Some(a.cmp(b)),
             (Val::Int(a), Val::Int(b)) => Some(a.cmp(b)),
             (Val::Float(a), Val::Float(b)) => a.0.partial_cmp(&b.0),
-            (Val::String(a), Val::String(b)) => Some(a.cmp(b)),
             (Val::List(a), Val::List(b)) => {
                 let mut orders = a.iter().zip(b.iter()).map(|(a, b)| a.order(b));
                 orders
                     .find(|order| *order != Some(Ordering::Equal))
                     .unwrap_or(Some(a.len().cmp(&b.len())))
             }
-            _ => None,
+            _ => Some(self.text()?.cmp(other.text()?)),
         }
     }
 
@@ -148,6 +253,7 @@ impl Val {
             Val::Int(value) => value.to_string(),
             Val::Float(value) => format!("{:?}", value.0),
             Val::String(text) => text.to_string(),
+            Val::Text(text) => text.to_string(),
             Val::Value(value) => module.value_to_string(*value),
             Val::Type(ty) => module.type_to_string(*ty),
             Val::Attr(attr) => attr.to_string(),
@@ -161,7 +267,6 @@ impl Val {
             Val::List(items) => joined(items.iter().map(|item| item.show(module)).collect()),
             Val::Map(map) => joined(
                 map.entries()
-                    .iter()
                     .map(|(key, value)| format!("{}: {}", key.show(module), value.show(module)))
                     .collect(),
             ),
@@ -219,7 +324,6 @@ conversions! {
     bool: Val::Bool(x) => *x, x => Val::Bool(x);
     i64: Val::Int(x) => *x, x => Val::Int(x);
     f64: Val::Float(x) => x.0, x => Val::Float(Bits(x));
-    Symbol: Val::String(x) => *x, x => Val::String(x);
     Value: Val::Value(x) => *x, x => Val::Value(x);
     Type: Val::Type(x) => *x, x => Val::Type(x);
     Attr: Val::Attr(x) => *x, x => Val::Attr(x);
@@ -237,6 +341,28 @@ impl<'v> FromVal<'v> for &'v Val {
     #[inline]
     fn from_val(value: &'v Val) -> Eval<Self> {
         Ok(value)
+    }
+}
+
+impl<'v> FromVal<'v> for &'v str {
+    #[inline]
+    fn from_val(value: &'v Val) -> Eval<Self> {
+        value.text().ok_or_else(missing)
+    }
+}
+
+/// For a name in the IR. It keeps a computed string for good.
+impl FromVal<'_> for Symbol {
+    #[inline]
+    fn from_val(value: &Val) -> Eval<Symbol> {
+        if let Val::String(text) = value { Ok(*text) } else { value.get().map(Symbol::new) }
+    }
+}
+
+impl From<Symbol> for Val {
+    #[inline]
+    fn from(text: Symbol) -> Val {
+        Val::String(text)
     }
 }
 
@@ -288,6 +414,7 @@ impl From<()> for Val {
 }
 
 impl From<&Val> for Val {
+    #[inline]
     fn from(value: &Val) -> Val {
         value.clone()
     }
@@ -301,7 +428,7 @@ impl From<&str> for Val {
 
 impl From<String> for Val {
     fn from(text: String) -> Val {
-        text.as_str().into()
+        Val::Text(Rc::new(text))
     }
 }
 
@@ -338,7 +465,7 @@ impl<T: Into<Val> + Clone> From<&[T]> for Val {
 
 impl<A: Into<Val>, B: Into<Val>> From<(A, B)> for Val {
     fn from((a, b): (A, B)) -> Val {
-        Val::List(Rc::new(vec![a.into(), b.into()]))
+        Val::list([a.into(), b.into()])
     }
 }
 

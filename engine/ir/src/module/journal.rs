@@ -93,6 +93,12 @@ impl Module {
         &self.journal.changes[checkpoint.changes..]
     }
 
+    /// How many events there have been since the last commit.
+    #[inline]
+    pub fn change_count(&self) -> usize {
+        self.journal.changes.len()
+    }
+
     /// The events since this was first called. A commit keeps them, and a rollback names them again.
     pub fn history(&mut self) -> &[Change] {
         self.journal.history.get_or_insert_default()

@@ -3,10 +3,12 @@
 use std::fmt;
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 use crate::{Attr, AttrKind, Origin, Param, Symbol, Type};
 
 /// What kind of attribute a declared name holds.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[allow(missing_docs)]
 pub enum AttrClass {
     Any,
@@ -115,7 +117,7 @@ impl fmt::Display for AttrClass {
 }
 
 /// A declared attribute of an op, or field of a dialect attribute or type.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[allow(missing_docs)]
 pub struct AttrField {
     pub name: Symbol,
@@ -126,7 +128,7 @@ pub struct AttrField {
 }
 
 /// How an enum's case is held in an attribute.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum EnumStorage {
     /// As its number, of this type.
     Int(Type),
@@ -137,7 +139,7 @@ pub enum EnumStorage {
 }
 
 /// The declaration of an enum.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[allow(missing_docs)]
 pub struct EnumSpec {
     pub name: Symbol,
@@ -239,7 +241,7 @@ impl EnumSpec {
 }
 
 /// How a dialect attribute or type writes its fields.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum ParamStyle {
     /// `<{a = 1, b = 2}>`
     Braced,
@@ -250,7 +252,7 @@ pub enum ParamStyle {
 }
 
 /// The declaration of a dialect attribute or type. Text with other fields is kept as it is written.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[allow(missing_docs)]
 pub struct AttrSpec {
     pub name: Symbol,

@@ -6,6 +6,7 @@ mod type_rules;
 
 use std::ops::Range;
 
+use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 pub use attrs::{AttrClass, AttrField, AttrSpec, EnumSpec, EnumStorage, ParamStyle};
@@ -97,7 +98,7 @@ impl Trait {
 }
 
 /// How many values, or regions, a declared name stands for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[allow(missing_docs)]
 pub enum Arity {
     One,
@@ -106,7 +107,7 @@ pub enum Arity {
 }
 
 /// A named group of operands or results.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[allow(missing_docs)]
 pub struct ValueSpec {
     pub name: Symbol,
@@ -115,7 +116,7 @@ pub struct ValueSpec {
 }
 
 /// A named region or successor.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[allow(missing_docs)]
 pub struct PartSpec {
     pub name: Symbol,
@@ -132,7 +133,7 @@ pub struct Origin {
 }
 
 /// One way to write an op in custom form.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Syntax {
     /// A format string.
     Format(String),
@@ -141,7 +142,7 @@ pub enum Syntax {
 }
 
 /// The declaration of an op.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[allow(missing_docs)]
 pub struct OpSpec {
     pub name: Symbol,

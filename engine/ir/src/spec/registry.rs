@@ -3,6 +3,7 @@
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use crate::dialects::{self, Check, Form};
@@ -10,7 +11,7 @@ use crate::intern::dialect_of;
 use crate::{Attr, AttrSpec, ClauseRunner, EnumSpec, Module, Op, OpSpec, Origin, Symbol, Trait};
 
 /// What is said of a dialect as a whole.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[allow(missing_docs)]
 pub struct DialectSpec {
     pub name: Symbol,
@@ -24,7 +25,7 @@ pub struct DialectSpec {
 }
 
 /// The declarations of one file.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[allow(missing_docs)]
 pub struct Declarations {
     pub ops: Vec<OpSpec>,

@@ -2,12 +2,13 @@
 
 use std::fmt;
 
+use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use crate::{Arity, Attr, OpSpec, Signedness, Symbol, Type, TypeKind};
 
 /// What a declaration says of a type. A variable is a type variable, or the name of an operand or result.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum TypeRule {
     /// Any type.
     Any,

@@ -199,7 +199,7 @@ impl Symbolic {
             Val::Bool(value) => Term::from(*value).into(),
             Val::Int(value) => int(*value).into(),
             Val::Float(value) => Term::float(value.0, FloatKind::F64).into(),
-            Val::String(text) => Symbolic::String(*text),
+            Val::String(_) | Val::Text(_) => Symbolic::String(value.text()?.into()),
             Val::Type(ty) => Symbolic::Type(*ty),
             Val::Attr(attr) => Symbolic::of_attribute(*attr),
             Val::List(items) => {

@@ -2,7 +2,6 @@
 
 use std::cmp::Ordering;
 
-use rewarp_ir::Symbol;
 use rustc_hash::FxHashSet;
 
 use crate::eval::operators::position;
@@ -22,7 +21,7 @@ builtins! {
     /// The elements of `a` that are also in `b`.
     Function "intersection<T>(a: Set<T>, b: Set<T>) -> Set<T>" |_, a: &Map, b: &Map| Val::set(a.keys().filter(|item| b.get(item).is_some()).cloned());
     /// How many characters it has.
-    Function "len(text: String) -> Int" |_, text: Symbol| text.chars().count();
+    Function "len(text: String) -> Int" |_, text: &str| text.chars().count();
     /// Does one hold? Of a comprehension, it stops at the first.
     Function "any(conditions: List<Bool>) -> Bool" |_, conditions: Vec<bool>| conditions.contains(&true);
     /// Do all hold? Of a comprehension, it stops at the first that does not.
@@ -90,7 +89,7 @@ builtins! {
     /// Its keys, in the order in which they were added.
     Function "keys<K, V>(map: Map<K, V>) -> List<K>" |_, map: &Map| Val::list(map.keys());
     /// Its values, in the order of its keys.
-    Function "values<K, V>(map: Map<K, V>) -> List<V>" |_, map: &Map| Val::list(map.entries().into_iter().map(|entry| entry.1));
+    Function "values<K, V>(map: Map<K, V>) -> List<V>" |_, map: &Map| Val::list(map.entries().map(|entry| entry.1));
     /// `starts` and all that `next` leads to from them, nearest first, each once. This is how a slice is taken.
     Function "reachable<T>(starts: List<T>, next: fn(T) -> List<T>) -> List<T>" |m, starts: &[Val], next: &Val| reachable(m, starts, next)?;
 }

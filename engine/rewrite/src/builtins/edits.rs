@@ -101,7 +101,7 @@ builtins! {
         Def::Argument(block, index) => m.module.remove_argument(block, index),
     };
     /// Tells the user something about an op that stays.
-    Rewrite "remark(about: Op, text: String)" |m, about: Op, text: Symbol| m.remarks.push((about, text));
+    Rewrite "remark(about: Op, text: String)" |m, about: Op, text: &str| m.remarks.push((about, text.to_owned().into()));
 }
 
 fn mapping(substitutes: &Map) -> Eval<Mapping> {

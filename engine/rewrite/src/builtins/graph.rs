@@ -1,6 +1,6 @@
 //! Reading the IR: ops, values, uses, blocks and regions.
 
-use rewarp_ir::{Block, Def, Module, Op, Region, Symbol, Trait, Use, Value};
+use rewarp_ir::{Block, Def, Module, Op, Region, Trait, Use, Value};
 use rustc_hash::FxHashSet;
 
 use crate::Val;
@@ -96,7 +96,7 @@ builtins! {
     /// An operand, as a use.
     Function "operand_use(of: Op, index: Int) -> Use" |m, of: Op, index: i64| Use { op: of, index: crate::eval::operators::position(index, m.module.operands(of).len())? };
     /// The operands that the op's declaration gives this name; none if it has no such group.
-    Function "named_operands(of: Op, name: String) -> List<Value>" |m, of: Op, name: Symbol| m.module.named_operands(of, &name);
+    Function "named_operands(of: Op, name: String) -> List<Value>" |m, of: Op, name: &str| m.module.named_operands(of, name);
     /// Is it used exactly once?
     Function "has_one_use(value: Value) -> Bool" |m, value: Value| m.module.has_one_use(value);
     /// Is it used at all?
@@ -126,8 +126,8 @@ builtins! {
     /// Has it a declaration?
     Function "is_declared(of: Op) -> Bool" |m, of: Op| m.module.spec(of).is_some();
     /// The op of this `sym_name` in the nearest op around `near` that has one.
-    Function "find_symbol(near: Op, name: String) -> Op?" |m, near: Op, name: Symbol| {
-        m.module.ancestors(near).filter(|&op| m.module.has_trait(op, Trait::SymbolTable)).find_map(|table| m.module.lookup_symbol(table, &name))
+    Function "find_symbol(near: Op, name: String) -> Op?" |m, near: Op, name: &str| {
+        m.module.ancestors(near).filter(|&op| m.module.has_trait(op, Trait::SymbolTable)).find_map(|table| m.module.lookup_symbol(table, name))
     };
 }
 

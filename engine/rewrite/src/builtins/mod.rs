@@ -13,10 +13,13 @@ macro_rules! builtins {
                 signature: $signature,
                 doc: concat!($($doc),+).trim_ascii(),
             },
-            run: |$machine, arguments| {
-                let [$($name),*] = arguments else { unreachable!("a test counts the parameters of {}", $signature) };
+            run: |machine, arguments| {
+                let &[$($name),*] = arguments else { unreachable!("a test counts the parameters of {}", $signature) };
                 $(let $name: $ty = $name.get()?;)*
-                Ok($crate::Val::from($body))
+                let $machine = &mut *machine;
+                let made = $crate::Val::from($body);
+                machine.charge(&made);
+                Ok(made)
             },
             #[cfg(test)]
             arity: <[&str]>::len(&[$(stringify!($name)),*]),
@@ -63,7 +66,7 @@ const TABLES: &[&[Builtin]] = &[
 #[derive(Clone, Copy)]
 pub(crate) struct Builtin {
     declaration: BuiltinDecl,
-    pub run: fn(&mut Machine<'_>, &[Val]) -> Eval<Val>,
+    pub run: fn(&mut Machine<'_>, &[&Val]) -> Eval<Val>,
     #[cfg(test)]
     arity: usize,
 }

@@ -1,6 +1,6 @@
 //! Integers, floats and text.
 
-use rewarp_ir::{Symbol, Type};
+use rewarp_ir::Type;
 
 use crate::Val;
 use crate::stop::Eval;
@@ -89,15 +89,15 @@ builtins! {
     /// The value as text, for a remark.
     Function "show<T>(value: T) -> String" |m, value: &Val| value.show(m.module);
     /// Does the text start so?
-    Function "starts_with(text: String, prefix: String) -> Bool" |_, text: Symbol, prefix: Symbol| text.starts_with(&*prefix);
+    Function "starts_with(text: String, prefix: String) -> Bool" |_, text: &str, prefix: &str| text.starts_with(prefix);
     /// Does the text end so?
-    Function "ends_with(text: String, suffix: String) -> Bool" |_, text: Symbol, suffix: Symbol| text.ends_with(&*suffix);
+    Function "ends_with(text: String, suffix: String) -> Bool" |_, text: &str, suffix: &str| text.ends_with(suffix);
     /// The parts of the text between the separators.
-    Function "split(text: String, separator: String) -> List<String>" |_, text: Symbol, separator: Symbol| Val::list(text.split(&*separator).map(Symbol::new));
+    Function "split(text: String, separator: String) -> List<String>" |_, text: &str, separator: &str| Val::list(text.split(separator).map(str::to_owned));
     /// The integer that the text spells in decimal, if it does.
-    Function "parse_int(text: String) -> Int?" |_, text: Symbol| text.trim().parse::<i64>().ok();
+    Function "parse_int(text: String) -> Int?" |_, text: &str| text.trim().parse::<i64>().ok();
     /// Stops the run with an error.
-    Function "fail<T>(message: String) -> T" |_, message: Symbol| Err::<Val, _>(message.as_str())?;
+    Function "fail<T>(message: String) -> T" |_, message: &str| Err::<Val, _>(message)?;
     /// The value itself, after writing it to standard error.
     Function "debug<T>(value: T) -> T" |m, value: &Val| {
         _ = std::io::Write::write_all(&mut std::io::stderr(), format!("{}\n", value.show(m.module)).as_bytes());

@@ -219,7 +219,7 @@ impl<'a> Driver<'a> {
         let decisions = machine.decisions();
         // `cheaper` has to be able to undo all of a rewrite.
         machine.ledger.running = pattern.cheaper.is_none().then_some(id);
-        let outcome = machine.attempt(pattern, root);
+        let outcome = machine.attempt(id, root);
         machine.ledger.running = None;
         let stats = &mut machine.ledger.report.rules[id];
         stats.attempts += 1;

@@ -7,7 +7,7 @@ use rewarp_dsl::program::{PatternId, Phase};
 use rewarp_ir::{Change, Checkpoint, Diagnostic, Module, Op, Symbol};
 use rustc_hash::FxHashSet;
 
-use crate::Machine;
+use crate::{Machine, Val};
 
 /// How many of a faulty rewrite's ops an error shows.
 const OPS_SHOWN: usize = 8;
@@ -80,16 +80,14 @@ pub trait Observer {
 impl Observer for () {}
 
 /// Once each, in the order of the text, and without those on ops that a later rule did rewrite.
-pub(super) fn remarks(module: &Module, made: &[(Op, Symbol)]) -> Vec<Diagnostic> {
+pub(super) fn remarks(module: &Module, made: &[(Op, Val)]) -> Vec<Diagnostic> {
     let mut seen = FxHashSet::default();
-    let mut kept: Vec<_> = made
-        .iter()
-        .filter(|&&(op, text)| module.is_live(op) && seen.insert((module.span(op), text)))
-        .collect();
+    let texts = made.iter().filter_map(|(op, text)| Some((*op, text.text()?)));
+    let mut kept = Vec::from_iter(
+        texts.filter(|&(op, text)| module.is_live(op) && seen.insert((module.span(op), text))),
+    );
     kept.sort_by_key(|remark| module.span(remark.0).map(|span| span.start));
-    let remark =
-        |&(op, text): &(Op, Symbol)| module.label(Diagnostic::remark(text.as_str()), op, "");
-    kept.into_iter().map(remark).collect()
+    kept.into_iter().map(|(op, text)| module.label(Diagnostic::remark(text), op, "")).collect()
 }
 
 /// The error for a rewrite that is still in the module.

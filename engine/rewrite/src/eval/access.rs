@@ -122,6 +122,7 @@ fn is_of_class(module: &Module, subject: &Val, classes: &Classes) -> bool {
         Val::Op(op) => op_is(module, op, classes),
         Val::Value(value) => module.defining_op(value).is_some_and(|op| op_is(module, op, classes)),
         Val::String(case) => classes.names.contains(&case),
+        Val::Text(ref case) => named(None, case),
         Val::Type(ty) => named(ty.dialect_name(), type_kind(ty)),
         Val::Attr(attr) => named(attr.dialect_name(), attr_kind(attr)),
         _ => false,

@@ -3,9 +3,8 @@
 //! A fact that is asked for while it is being worked out gives its present guess. When a guess
 //! changes, all that read it are worked out again.
 
-use std::ops::Range;
-
-use rewarp_dsl::code::{Expr, FunctionId};
+use rewarp_dsl::bytecode::Unit;
+use rewarp_dsl::code::FunctionId;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -107,49 +106,55 @@ impl Machine<'_> {
     }
 
     /// Calls a function on behalf of a fact. The cache of small questions would hide what it reads.
-    pub(super) fn call_for_fact(&mut self, function: FunctionId, start: usize) -> Eval<Val> {
+    pub(super) fn call_for_fact(
+        &mut self,
+        function: FunctionId,
+        frame: &mut [Val],
+        count: usize,
+    ) -> Eval<Val> {
         match self.analyses.reader {
             Some((_, depth)) if self.depth < depth + DIRECT_CALLS => {
-                self.run_body(function, start, &[])
+                self.run_body(function, frame, &[])
             }
-            _ => self.query(function, None, start),
+            _ => self.query(function, false, frame, count),
         }
     }
 
-    /// The fact for the arguments from `start` up, which it pops. Without an `initial`, it is that of a plain function.
+    /// The fact of an analysis, or of a plain function, for some arguments.
     #[inline(never)]
     pub(super) fn query(
         &mut self,
         function: FunctionId,
-        initial: Option<&Expr>,
-        start: usize,
+        is_analysis: bool,
+        frame: &mut [Val],
+        count: usize,
     ) -> Eval<Val> {
         let reader = self.analyses.reader;
         if reader.is_none() {
             self.forget_outdated_facts();
         }
-        self.stack.push(function.into());
-        let (key, analyses) = (&self.stack[start..], &mut self.analyses);
-        let id = analyses.index.get(key).copied().unwrap_or_else(|| {
+        let mut key: Arguments = frame[..count].iter().cloned().collect();
+        key.push(function.into());
+        let analyses = &mut self.analyses;
+        let id = *analyses.index.entry(key).or_insert_with(|| {
             analyses.facts.push(Fact::default());
-            *analyses
-                .index
-                .entry(key.iter().cloned().collect())
-                .or_insert(analyses.facts.len() as u32 - 1)
+            analyses.facts.len() as u32 - 1
         }) as usize;
-        self.stack.pop();
-        if self.analyses.facts[id].in_progress && initial.is_none() {
-            return self.run_body(function, start, &[]);
+        if self.analyses.facts[id].in_progress && !is_analysis {
+            return self.run_body(function, frame, &[]);
         }
         if self.analyses.facts[id].value.is_none() {
-            self.analyses.facts[id].value =
-                Some(initial.map_or(Ok(Val::None), |initial| self.eval(initial))?);
+            let chunk = self.chunk(Unit::Function(function));
+            let initial = is_analysis.then(|| {
+                self.with_frame(chunk.registers, |machine, own| machine.run_entry(chunk, 1, own))
+            });
+            self.analyses.facts[id].value = Some(initial.transpose()?.unwrap_or_default());
         }
         if !self.analyses.facts[id].stable && !self.analyses.facts[id].in_progress {
             // A fact is in progress at most once, so only facts count as depth, not the calls between them.
             let depth = std::mem::replace(&mut self.depth, self.analyses.nesting / FACTS_PER_OP);
             self.analyses.nesting += 1;
-            let solved = self.solve(id, function, start..self.stack.len());
+            let solved = self.solve(id, function, frame, count);
             self.analyses.nesting -= 1;
             (self.depth, self.analyses.reader) = (depth, reader);
             if solved.is_err() {
@@ -160,7 +165,6 @@ impl Machine<'_> {
             }
             solved?;
         }
-        self.pop_to(start);
         let fact = &mut self.analyses.facts[id];
         if let Some((reader, _)) = reader {
             add(&mut fact.readers, reader);
@@ -170,14 +174,20 @@ impl Machine<'_> {
         Ok(fact.value.clone().unwrap_or_default())
     }
 
-    fn solve(&mut self, id: usize, function: FunctionId, arguments: Range<usize>) -> Eval<()> {
+    fn solve(
+        &mut self,
+        id: usize,
+        function: FunctionId,
+        frame: &mut [Val],
+        count: usize,
+    ) -> Eval<()> {
+        let arguments: Arguments = frame[..count].iter().cloned().collect();
         self.analyses.facts[id].in_progress = true;
         for _ in 0..MAX_CHANGES {
             self.analyses.reader = Some((id as u32, self.depth));
             self.analyses.facts[id].stable = true;
-            let start = self.stack.len();
-            self.stack.extend_from_within(arguments.clone());
-            let value = Some(self.run_body(function, start, &[])?);
+            frame[..count].clone_from_slice(&arguments);
+            let value = Some(self.run_body(function, frame, &[])?);
             if value != self.analyses.facts[id].value {
                 self.analyses.facts[id].value = value;
                 self.analyses.unsettle_readers(id);

@@ -1,9 +1,11 @@
 //! One attempt of a rule on an op: match, rewrite, sweep up, check, and keep or undo the whole.
 
-use rewarp_dsl::code::{Expr, Span};
+use rewarp_dsl::bytecode::{Chunk, Unit};
+use rewarp_dsl::code::Span;
 use rewarp_dsl::program::{Pattern, PatternId};
 use rewarp_ir::{Change, Checkpoint, Diagnostic, InsertPoint, Module, Op};
 
+use super::matcher::Match;
 use super::{Machine, Miss};
 use crate::Val;
 use crate::choice::Log;
@@ -37,7 +39,7 @@ impl Machine<'_> {
         let (start, remarks) = (self.module.checkpoint(), self.remarks.len());
         self.miss = Some(Miss { steps_left: usize::MAX, ..Miss::default() });
         let log = self.log.take();
-        let outcome = self.attempt(&self.program.patterns[pattern], root);
+        let outcome = self.attempt(pattern, root);
         self.log = log;
         self.module.rollback(start);
         self.remarks.truncate(remarks);
@@ -50,7 +52,7 @@ impl Machine<'_> {
         let (start, remarks) = (self.module.checkpoint(), self.remarks.len());
         let log = self.log.replace(Log::default());
         self.ledger.is_dry_run = true;
-        let outcome = self.attempt(&self.program.patterns[pattern], root);
+        let outcome = self.attempt(pattern, root);
         self.ledger.is_dry_run = false;
         self.module.rollback(start);
         self.remarks.truncate(remarks);
@@ -60,20 +62,20 @@ impl Machine<'_> {
 
     /// Unless the rule fires, the IR is left as it was.
     #[inline]
-    pub(crate) fn attempt(&mut self, pattern: &Pattern, root: Op) -> Eval<Outcome> {
-        self.reset(pattern.slots);
-        self.set(pattern.root, root.into());
+    pub(crate) fn attempt(&mut self, id: PatternId, root: Op) -> Eval<Outcome> {
+        let (pattern, chunk) = (&self.program.patterns[id], self.chunk(Unit::Pattern(id)));
+        self.reset();
         self.origin = root;
         (self.ledger.rule, self.ledger.matched) = (pattern.span, root);
         let mut outcome = Outcome::NoMatch;
-        self.search(&pattern.steps, &mut |machine| {
+        let accept = &mut |machine: &mut Self, frame: &mut [Val]| {
             let start = machine.module.checkpoint();
             machine.ledger.settled = start;
-            let result = machine.rewrite(pattern, root);
+            let result = machine.rewrite(pattern, chunk, root, frame);
+            machine.origin = root;
             if !matches!(result, Ok(Outcome::Fired)) {
                 machine.module.rollback(machine.ledger.settled);
-                machine.stack.truncate(pattern.slots);
-                machine.note_miss(0, Val::None);
+                machine.note_miss(0, Val::None, &frame[..pattern.slots]);
             }
             outcome =
                 result.or_else(|stop| stop.declined_at().map(Outcome::Declined).ok_or(stop))?;
@@ -82,14 +84,29 @@ impl Machine<'_> {
                 outcome = Outcome::Fired;
             }
             Ok(matches!(outcome, Outcome::Fired))
-        })
-        .map_err(|stop| stop.at(pattern.span))?;
+        };
+        let searched = self.with_frame(chunk.registers, |machine, frame| {
+            if machine.miss.is_some() {
+                // A miss shows which slots the match got to.
+                frame[..pattern.slots].fill(Val::None);
+            }
+            frame[pattern.root].put(root.into());
+            machine.search(Match { chunk, steps: &pattern.steps, entry: 0 }, frame, accept)
+        });
+        searched.map_err(|stop| stop.at(pattern.span))?;
         Ok(outcome)
     }
 
-    fn rewrite(&mut self, pattern: &Pattern, root: Op) -> Eval<Outcome> {
+    fn rewrite(
+        &mut self,
+        pattern: &Pattern,
+        chunk: &Chunk,
+        root: Op,
+        frame: &mut [Val],
+    ) -> Eval<Outcome> {
         let start = self.module.checkpoint();
-        if !self.change(pattern, root)? {
+        let entry = chunk.entries.len() - 1 - usize::from(pattern.cheaper.is_some());
+        if !self.change(chunk, entry, root, frame)? {
             return Ok(Outcome::Unchanged);
         }
         // Invalid IR has no price; the driver reports it.
@@ -98,24 +115,28 @@ impl Machine<'_> {
             return Ok(Outcome::Fired);
         };
         let touched = self.touched(start, false);
-        let after = self.total(price, &touched)?;
+        let mut total = |machine: &mut Self| {
+            let function = machine.run_entry(chunk, entry + 1, frame)?;
+            machine.total(&function, &touched).map_err(|stop| stop.called_from(price.span))
+        };
+        let after = total(self)?;
         self.module.rollback(start);
-        let before = self.total(price, &touched)?;
+        let before = total(self)?;
         if after < before - before.abs() * LEAST_GAIN {
-            self.change(pattern, root)?;
+            self.change(chunk, entry, root, frame)?;
             return Ok(Outcome::Fired);
         }
         Ok(Outcome::NotCheaper { before, after })
     }
 
     /// Runs the rewrite and erases what it leaves dead. Returns whether the IR changed.
-    fn change(&mut self, pattern: &Pattern, root: Op) -> Eval<bool> {
+    fn change(&mut self, chunk: &Chunk, entry: usize, root: Op, frame: &mut [Val]) -> Eval<bool> {
         let version = self.module.version();
         self.points.clear();
         self.points.push(InsertPoint::Before(root));
         self.untyped.clear();
         self.unterminated.clear();
-        self.block(&pattern.rewrite)?;
+        self.execute(chunk, chunk.entries[entry] as usize, frame)?;
         self.untyped.clear();
         self.erase_dead(self.ledger.settled);
         Ok(self.module.version() != version)
@@ -186,15 +207,11 @@ impl Machine<'_> {
         self.module.verify_ops(&ops)
     }
 
-    fn total(&mut self, price: &Expr, ops: &[Op]) -> Eval<f64> {
-        let function = self.eval(price)?;
+    fn total(&mut self, price: &Val, ops: &[Op]) -> Eval<f64> {
         let mut total = 0.0;
         for &op in ops {
             if self.module.is_live(op) {
-                total += self
-                    .apply(&function, &[op.into()])
-                    .and_then(|each| each.get::<f64>())
-                    .map_err(|stop| stop.called_from(price.span))?;
+                total += self.apply(price, &[op.into()])?.get::<f64>()?;
             }
         }
         Ok(total)

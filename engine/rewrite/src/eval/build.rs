@@ -1,13 +1,13 @@
 //! Building, replacing and erasing ops.
 
-use rewarp_dsl::code::{AttrEntry, BuildOp, BuildRegion, Expr, Results, Slot, Stmt};
+use rewarp_dsl::bytecode::{Entry, NewAttr, NewOp};
 use rewarp_ir::{
-    Arity, Attr, AttrSpec, InsertPoint, OPERAND_SEGMENTS, Op, OpSpec, OpState, RESULT_SEGMENTS,
-    Region, Symbol, Trait, Type, Value,
+    Arity, Attr, Block, InsertPoint, OPERAND_SEGMENTS, Op, OpSpec, OpState, RESULT_SEGMENTS,
+    Symbol, Trait, Type, Value,
 };
 use smallvec::SmallVec;
 
-use super::stmt::Flow;
+use super::frame::Frame;
 use super::{Machine, codec};
 use crate::Val;
 use crate::stop::{Eval, Stop};
@@ -43,15 +43,12 @@ impl Machine<'_> {
         next.map(InsertPoint::Before).or(block.map(InsertPoint::End)).unwrap_or(point)
     }
 
-    pub(super) fn build_at(&mut self, place: &Expr, body: &[Stmt]) -> Eval<Flow> {
-        let point = match self.eval(place)? {
+    pub(super) fn point_at(&self, place: &Val) -> Eval<InsertPoint> {
+        Ok(match *place {
             Val::Op(op) => InsertPoint::Before(op),
-            point => self.anchored(point.get().map_err(|stop| stop.at(place.span))?),
-        };
-        self.points.push(point);
-        let flow = self.block(body);
-        self.points.pop();
-        flow
+            Val::Block(block) => InsertPoint::End(block),
+            _ => self.anchored(place.get()?),
+        })
     }
 
     /// Makes ready to take an op from its place, which building may go on at.
@@ -76,24 +73,12 @@ impl Machine<'_> {
     }
 
     #[inline(never)]
-    pub(super) fn replace(
-        &mut self,
-        op: &Expr,
-        slot: Slot,
-        with: &Expr,
-        is_pdll: bool,
-    ) -> Eval<()> {
-        let old: Op = self.eval(op)?.get()?;
-        self.set(slot, old.into());
-        let outer = std::mem::replace(&mut self.origin, old);
-        let new = self.eval(with);
-        self.origin = outer;
-        let new = new?;
-        if let Val::Op(new) = new {
+    pub(super) fn replace(&mut self, old: Op, new: &Val, is_pdll: bool) -> Eval<()> {
+        if let Val::Op(new) = *new {
             self.inherit_types(new, old);
         }
         let mut values = Values::new();
-        self.splice_values(&new, &mut values)?;
+        self.splice_values(new, &mut values)?;
         let results: Values = self.module.results(old).into();
         if values.len() != results.len() {
             return Err(format!(
@@ -158,13 +143,13 @@ impl Machine<'_> {
     }
 
     #[inline(never)]
-    pub(super) fn build_op(&mut self, written: &BuildOp) -> Eval<Op> {
+    pub(super) fn build_op(&mut self, written: &NewOp, frame: &[Val]) -> Eval<Op> {
         let spec = self.module.spec_named(written.name);
         let mut state = OpState::new(written.name).origin(self.origin);
-        for operand in &written.operands {
-            let (value, start) = (self.eval(operand)?, state.operands.len());
-            self.splice_values(&value, &mut state.operands)
-                .map_err(|stop| stop.at(operand.span))?;
+        for &(operand, span) in &written.operands {
+            let start = state.operands.len();
+            self.splice_values(frame.read(operand), &mut state.operands)
+                .map_err(|stop| stop.at(span))?;
             state.segments.push(state.operands.len() - start);
         }
         if !spec
@@ -172,154 +157,128 @@ impl Machine<'_> {
         {
             state.segments.clear();
         }
-        match &written.results {
-            Results::Given(types) => self
-                .eval_all(types)?
-                .iter()
-                .for_each(|ty| splice_types(ty, &mut state.result_types)),
-            Results::Inherited(slot) | Results::Inferred(Some(slot)) => state.result_types.extend(
-                self.module
-                    .results(self.slot(*slot).get()?)
-                    .iter()
-                    .map(|&result| self.module.ty(result)),
-            ),
-            Results::Inferred(None) => {}
+        written.types.iter().for_each(|&ty| splice_types(frame.read(ty), &mut state.result_types));
+        if let Some(like) = written.like {
+            let results = self.module.results(frame.read(like).get()?);
+            state.result_types.extend(results.iter().map(|&result| self.module.ty(result)));
         }
-        state.attrs = self.op_attrs(written, spec, state.result_types.first().copied())?;
+        state.attrs =
+            self.op_attrs(&written.attrs, spec, state.result_types.first().copied(), frame)?;
         if let Some(spec) = spec.filter(|_| !state.segments.is_empty()) {
             state.attrs.push(spec.segments_attr(&state.segments, state.operands.len()));
         }
         let mut is_untyped = false;
-        if let Results::Inferred(fallback) = written.results {
+        if written.is_inferred {
             match spec.and_then(|spec| {
                 spec.infer_results(&self.module.types(&state.operands), &state.attrs)
             }) {
                 Some(inferred) => state.result_types = inferred.into_iter().collect(),
-                None => is_untyped = fallback.is_none(),
+                None => is_untyped = written.like.is_none(),
             }
         }
         let declared = spec.map_or(0, |spec| {
             spec.regions.iter().filter(|region| region.arity != Arity::Variadic).count()
         });
-        state.regions = written.regions.len().max(declared);
+        state.regions = written.regions.max(declared);
         let op = self.module.build(state, self.point()?);
         self.untyped.extend(is_untyped.then_some(op));
-        if written.regions.is_empty() {
+        if written.regions == 0 {
             self.module
                 .complete_structured(op)
                 .map_err(|fault| format!("the new `{}` {fault}", written.name))?;
-        }
-        for (index, region) in written.regions.iter().enumerate() {
-            self.fill_region(
-                self.module.regions(op)[index],
-                region,
-                spec.and_then(|spec| spec.terminator),
-            )?;
         }
         Ok(op)
     }
 
     fn op_attrs(
-        &mut self,
-        written: &BuildOp,
+        &self,
+        entries: &[Entry],
         spec: Option<&OpSpec>,
         result: Option<Type>,
+        frame: &[Val],
     ) -> Eval<Vec<(Symbol, Attr)>> {
         let mut attrs: Vec<(Symbol, Attr)> = Vec::new();
-        for entry in &written.attrs {
-            match entry {
-                AttrEntry::Named(name, expr) => {
-                    let value = self.eval(expr)?;
-                    let is_constant = *name == "value"
-                        && spec.is_some_and(|spec| spec.has_trait(Trait::ConstantLike.name()));
-                    let attr = match value {
-                        Val::Attr(attr) if spec.is_none() => Ok(Some(attr)),
-                        Val::Bool(_) | Val::Int(_) | Val::Float(_) if is_constant => match result {
-                            Some(ty) => codec::constant(&value, ty).map(Some),
-                            None => Err("a constant needs its type: write `-> (type)`".into()),
-                        },
-                        _ => codec::encode(
-                            &value,
-                            spec.and_then(|spec| spec.attr(name)).map(|field| &field.kind),
-                        ),
-                    };
-                    attrs.retain(|entry| entry.0 != *name);
-                    attrs
-                        .extend(attr.map_err(|stop| stop.at(expr.span))?.map(|attr| (*name, attr)));
-                }
-                AttrEntry::Spread(other) => {
-                    let other: Op = self.eval(other)?.get()?;
-                    let inherent = |name: Symbol| {
-                        name == OPERAND_SEGMENTS
-                            || name == RESULT_SEGMENTS
-                            || self
-                                .module
-                                .spec(other)
-                                .is_some_and(|spec| spec.attr(&name).is_some())
-                    };
-                    let carries = |&(name, attr): &(Symbol, Attr)| {
-                        spec.and_then(|spec| spec.attr(&name))
-                            .map_or(!inherent(name), |field| field.kind.accepts(attr))
-                    };
-                    attrs.extend(self.module.attrs(other).iter().copied().filter(carries));
-                }
-            }
+        for &Entry { name, value, span } in entries {
+            let value = frame.read(value);
+            let Some(name) = name else {
+                attrs.extend(self.carried_attrs(value.get()?, spec));
+                continue;
+            };
+            let is_constant = name == "value"
+                && spec.is_some_and(|spec| spec.has_trait(Trait::ConstantLike.name()));
+            let attr = match *value {
+                Val::Attr(attr) if spec.is_none() => Ok(Some(attr)),
+                Val::Bool(_) | Val::Int(_) | Val::Float(_) if is_constant => match result {
+                    Some(ty) => codec::constant(value, ty).map(Some),
+                    None => Err("a constant needs its type: write `-> (type)`".into()),
+                },
+                _ => codec::encode(
+                    value,
+                    spec.and_then(|spec| spec.attr(&name)).map(|field| &field.kind),
+                ),
+            };
+            attrs.retain(|entry| entry.0 != name);
+            attrs.extend(attr.map_err(|stop| stop.at(span))?.map(|attr| (name, attr)));
         }
         Ok(attrs)
     }
 
-    /// `terminator` ends the block if the body does not.
-    fn fill_region(
-        &mut self,
-        region: Region,
-        written: &BuildRegion,
-        terminator: Option<Symbol>,
-    ) -> Eval<()> {
-        let block = self.module.add_block(region, &[]);
-        for (slot, types) in &written.arguments {
-            let arguments = match self.eval(types)? {
-                Val::Type(ty) => self.module.add_argument(block, ty).into(),
-                types => Val::list(
-                    types
-                        .get::<Vec<Type>>()?
-                        .into_iter()
-                        .map(|ty| self.module.add_argument(block, ty)),
-                ),
-            };
-            self.set(*slot, arguments);
-        }
-        self.points.push(InsertPoint::End(block));
-        let filled = self.block(&written.body);
-        self.points.pop();
-        filled?;
+    /// The attributes of `other` that an op of this declaration can take over.
+    fn carried_attrs(
+        &self,
+        other: Op,
+        spec: Option<&OpSpec>,
+    ) -> impl Iterator<Item = (Symbol, Attr)> {
+        let inherent = move |name: Symbol| {
+            name == OPERAND_SEGMENTS
+                || name == RESULT_SEGMENTS
+                || self.module.spec(other).is_some_and(|spec| spec.attr(&name).is_some())
+        };
+        self.module.attrs(other).iter().copied().filter(move |&(name, attr)| {
+            spec.and_then(|spec| spec.attr(&name))
+                .map_or(!inherent(name), |field| field.kind.accepts(attr))
+        })
+    }
+
+    /// One argument for a type, or a list of them for a list of types.
+    pub(super) fn add_arguments(&mut self, block: Block, types: &Val) -> Eval<Val> {
+        let mut add = |ty| self.module.add_argument(block, ty);
+        Ok(match *types {
+            Val::Type(ty) => add(ty).into(),
+            _ => Val::list(types.get::<Vec<Type>>()?.into_iter().map(add)),
+        })
+    }
+
+    pub(super) fn terminate(&mut self, block: Block) {
         let is_ended = self
             .module
             .last_op(block)
             .is_some_and(|last| self.module.has_trait(last, Trait::Terminator));
-        if let Some(name) = terminator.filter(|_| !is_ended) {
+        let implied =
+            self.module.spec(self.module.block_owner(block)).and_then(|spec| spec.terminator);
+        if let Some(name) = implied.filter(|_| !is_ended) {
             self.module.build(OpState::new(name).origin(self.origin), InsertPoint::End(block));
         }
-        Ok(())
     }
 
     #[inline(never)]
-    pub(super) fn build_attr(&mut self, spec: &AttrSpec, entries: &[AttrEntry]) -> Eval<Attr> {
+    pub(super) fn build_attr(
+        &self,
+        NewAttr { spec, entries }: &NewAttr,
+        frame: &[Val],
+    ) -> Eval<Attr> {
         let mut fields: Vec<(Symbol, Attr)> = Vec::new();
-        for entry in entries {
-            match entry {
-                AttrEntry::Named(name, expr) => {
-                    let attr =
-                        codec::encode(&self.eval(expr)?, spec.field(name).map(|field| &field.kind));
-                    fields.retain(|field| field.0 != *name);
-                    fields
-                        .extend(attr.map_err(|stop| stop.at(expr.span))?.map(|attr| (*name, attr)));
-                }
-                AttrEntry::Spread(other) => {
-                    let other: Attr = self.eval(other)?.get()?;
-                    fields.extend(spec.fields.iter().filter_map(|field| {
-                        Some((field.name, super::access::field(self.module, other, field.name)?))
-                    }));
-                }
+        for &Entry { name, value, span } in entries {
+            if let Some(name) = name {
+                let attr =
+                    codec::encode(frame.read(value), spec.field(&name).map(|field| &field.kind));
+                fields.retain(|field| field.0 != name);
+                fields.extend(attr.map_err(|stop| stop.at(span))?.map(|attr| (name, attr)));
+            } else {
+                let other: Attr = frame.read(value).get()?;
+                fields.extend(spec.fields.iter().filter_map(|field| {
+                    Some((field.name, super::access::field(self.module, other, field.name)?))
+                }));
             }
         }
         crate::nesting::bounded_attr(spec.build(&fields)?)

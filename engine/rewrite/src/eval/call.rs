@@ -1,160 +1,149 @@
-//! Calls of functions and builtins.
+//! Calls of functions. A callee's frame starts with its arguments.
 
 use std::time::Instant;
 
-use rewarp_dsl::code::{Evaluation, Expr, Function, FunctionId, Stmt};
+use rewarp_dsl::bytecode::{Chunk, Unit};
+use rewarp_dsl::code::{Evaluation, FunctionId};
 
-use super::stmt::Flow;
-use super::{Arguments, Machine};
+use super::Machine;
+use super::frame::Frame;
 use crate::Val;
 use crate::stop::Eval;
 use crate::val::missing;
 
 /// How deep calls may nest. A recursion may follow a chain of ops, so each op allows one more.
 const BASE_DEPTH: usize = 10_000;
+/// How many calls may pass before the native stack is measured again.
+const CALLS_PER_STACK_CHECK: usize = 4;
 
 impl Machine<'_> {
-    /// Pushes the arguments, and returns where they start.
-    #[inline]
-    pub(super) fn push_arguments(&mut self, arguments: &[Expr]) -> Eval<usize> {
-        let start = self.stack.len();
-        for argument in arguments {
-            let value = self.eval(argument)?;
-            self.stack.push(value);
-        }
-        Ok(start)
-    }
-
-    #[inline(never)]
-    pub(super) fn call_builtin(
-        &mut self,
-        index: usize,
-        arguments: &[Expr],
-        call: &Expr,
-    ) -> Eval<Val> {
-        let result = match arguments {
-            [only] => {
-                let value = self.eval(only)?;
-                let result = self.run_builtin(index, std::slice::from_ref(&value));
-                value.discard();
-                result
-            }
-            _ => self.run_builtin_on(index, arguments),
-        };
-        match &result {
-            Ok(made) => self.charge(made),
-            Err(_) => return result.map_err(|stop| stop.at(call.span)),
-        }
-        result
-    }
-
-    #[inline(always)]
-    fn run_builtin(&mut self, index: usize, arguments: &[Val]) -> Eval<Val> {
-        if self.analyses.is_reading() {
-            self.note_builtin(index, arguments);
-        }
-        (self.builtins[index].run)(self, arguments)
-    }
-
-    #[inline(never)]
-    fn run_builtin_on(&mut self, index: usize, arguments: &[Expr]) -> Eval<Val> {
-        if let [a, b] = arguments {
-            let values = [self.eval(a)?, self.eval(b)?];
-            return self.run_builtin(index, &values);
-        }
-        let mut values = Arguments::new();
-        for argument in arguments {
-            values.push(self.eval(argument)?);
-        }
-        self.run_builtin(index, &values)
-    }
-
     /// Calls a function value.
     pub(crate) fn apply(&mut self, function: &Val, arguments: &[Val]) -> Eval<Val> {
-        let start = self.stack.len();
-        self.stack.extend_from_slice(arguments);
-        self.invoke_value(function, start)
-    }
-
-    pub(super) fn invoke_value(&mut self, function: &Val, start: usize) -> Eval<Val> {
         let Val::Function(closure) = function else { return Err(missing()) };
-        self.invoke(closure.function, start, &closure.captured)
+        self.call_with(closure.function, arguments, &closure.captured)
     }
 
-    /// Calls a function on the arguments from `start` up, and pops them.
+    pub(super) fn call_with(
+        &mut self,
+        id: FunctionId,
+        arguments: &[Val],
+        captured: &[Val],
+    ) -> Eval<Val> {
+        self.with_frame(arguments.len(), |machine, frame| {
+            frame[..arguments.len()].clone_from_slice(arguments);
+            machine.call(id, frame, arguments.len(), captured)
+        })
+    }
+
     #[inline]
-    pub(super) fn invoke(&mut self, id: FunctionId, start: usize, captured: &[Val]) -> Eval<Val> {
-        let function = &self.program.functions[id];
-        match &function.evaluation {
-            Evaluation::EachCall => self.run_body(id, start, captured),
+    pub(super) fn call(
+        &mut self,
+        id: FunctionId,
+        frame: &mut [Val],
+        count: usize,
+        captured: &[Val],
+    ) -> Eval<Val> {
+        match &self.program.functions[id].evaluation {
+            Evaluation::EachCall => self.run_body(id, frame, captured),
             Evaluation::CachedUntilChange if self.analyses.is_reading() => {
-                self.call_for_fact(id, start)
+                self.call_for_fact(id, frame, count)
             }
-            Evaluation::CachedUntilChange => self.call_through_cache(id, start),
-            Evaluation::Cached => self.cached_call(id, start),
-            Evaluation::Analysis { initial } => self.query(id, Some(initial), start),
-            Evaluation::Interface(interface) => self.dispatch(id, interface, start),
+            Evaluation::CachedUntilChange => self.call_through_cache(id, frame, count),
+            Evaluation::Cached => self.cached_call(id, frame, count),
+            Evaluation::Analysis { .. } => self.query(id, true, frame, count),
+            Evaluation::Interface(interface) => self.dispatch(id, interface, frame, count),
         }
     }
 
     #[inline(never)]
-    fn cached_call(&mut self, id: FunctionId, start: usize) -> Eval<Val> {
-        if let Some(known) = self.cached[id].get(&self.stack[start..]).cloned() {
-            self.pop_to(start);
-            return Ok(known);
+    fn cached_call(&mut self, id: FunctionId, frame: &mut [Val], count: usize) -> Eval<Val> {
+        if let Some(known) = self.cached.get(id).and_then(|known| known.get(&frame[..count])) {
+            return Ok(known.clone());
         }
-        let arguments = self.stack[start..].iter().cloned().collect();
+        let arguments = frame[..count].iter().cloned().collect();
         let guesses = self.analyses.guesses;
-        let result = self.run_body(id, start, &[])?;
+        let result = self.run_body(id, frame, &[])?;
         // An analysis in progress may still change what it has told this call.
         if guesses == self.analyses.guesses || self.analyses.is_settled() {
+            self.cached.resize_with(self.cached.len().max(id + 1), Default::default);
             self.cached[id].insert(arguments, result.clone());
         }
         Ok(result)
     }
 
-    #[inline(always)]
-    pub(super) fn run_body(&mut self, id: FunctionId, start: usize, captured: &[Val]) -> Eval<Val> {
-        match self.ledger.report.functions.is_empty() {
-            true => self.run_frame(&self.program.functions[id], start, captured),
-            false => self.run_timed(id, start, captured),
-        }
-    }
-
-    #[cold]
-    fn run_timed(&mut self, id: FunctionId, start: usize, captured: &[Val]) -> Eval<Val> {
-        let (started, earlier) = (Instant::now(), self.ledger.time_in_functions);
-        let result = self.run_frame(&self.program.functions[id], start, captured);
-        let own = started.elapsed().saturating_sub(self.ledger.time_in_functions - earlier);
-        self.ledger.time_in_functions += own;
-        let (calls, time) = &mut self.ledger.report.functions[id];
-        (*calls, *time) = (*calls + 1, *time + own);
-        result
-    }
-
+    /// Uses up the arguments.
     #[inline(never)]
-    fn run_frame(&mut self, function: &Function, start: usize, captured: &[Val]) -> Eval<Val> {
+    pub(super) fn run_body(
+        &mut self,
+        id: FunctionId,
+        frame: &mut [Val],
+        captured: &[Val],
+    ) -> Eval<Val> {
         self.burn_fuel()?;
         if self.depth > BASE_DEPTH && self.depth > BASE_DEPTH + self.module.op_capacity() {
+            let name = &self.program.functions[id].name;
             return Err(format!(
-                "calls nest more than {BASE_DEPTH} deep: `{}` seems to recurse without end",
-                function.name
+                "calls nest more than {BASE_DEPTH} deep: `{name}` seems to recurse without end"
             )
             .into());
         }
-        self.stack.resize_with(start + function.slots, || Val::None);
-        for (&slot, value) in function.captures.iter().zip(captured) {
-            self.stack[start + slot] = value.clone();
-        }
-        let caller = std::mem::replace(&mut self.base, start);
-        self.depth += 1;
-        let result = stacker::maybe_grow(512 << 10, 8 << 20, || match &function.body[..] {
-            [Stmt::Return(value)] => self.eval(value),
-            body => Ok(if let Flow::Return(value) = self.block(body)? { value } else { Val::None }),
+        let chunk = self.chunk(Unit::Function(id));
+        (self.depth, self.native_depth) = (self.depth + 1, self.native_depth + 1);
+        let is_plain = frame.len() >= chunk.registers
+            && self.native_depth % CALLS_PER_STACK_CHECK != 1
+            && self.ledger.report.functions.is_empty();
+        let result = match is_plain {
+            true => self.run_frame(id, chunk, frame, captured),
+            false => self.run_with_care(id, chunk, frame, captured),
+        };
+        (self.depth, self.native_depth) = (self.depth - 1, self.native_depth - 1);
+        result
+    }
+
+    /// Makes sure of room on both stacks, and times the call if that is asked for.
+    #[inline(never)]
+    fn run_with_care(
+        &mut self,
+        id: FunctionId,
+        chunk: &Chunk,
+        frame: &mut [Val],
+        captured: &[Val],
+    ) -> Eval<Val> {
+        let timing = (!self.ledger.report.functions.is_empty())
+            .then(|| (Instant::now(), self.ledger.time_in_functions));
+        let result = stacker::maybe_grow(512 << 10, 8 << 20, || {
+            if frame.len() >= chunk.registers {
+                return self.run_frame(id, chunk, frame, captured);
+            }
+            self.with_frame(chunk.registers, |machine, own| {
+                let count = machine.program.functions[id].params;
+                own[..count].swap_with_slice(&mut frame[..count]);
+                machine.run_frame(id, chunk, own, captured)
+            })
         });
-        self.depth -= 1;
-        self.base = caller;
-        self.pop_to(start);
+        if let Some((started, earlier)) = timing {
+            let own = started.elapsed().saturating_sub(self.ledger.time_in_functions - earlier);
+            self.ledger.time_in_functions += own;
+            let (calls, time) = &mut self.ledger.report.functions[id];
+            (*calls, *time) = (*calls + 1, *time + own);
+        }
+        result
+    }
+
+    #[inline(always)]
+    fn run_frame(
+        &mut self,
+        id: FunctionId,
+        chunk: &Chunk,
+        frame: &mut [Val],
+        captured: &[Val],
+    ) -> Eval<Val> {
+        if !captured.is_empty() {
+            let slots = self.program.functions[id].captures.iter();
+            slots.zip(captured).for_each(|(&slot, value)| frame[slot].put(value.clone()));
+        }
+        let result = self.run_entry(chunk, 0, frame);
+        frame[..chunk.registers].sweep();
         result
     }
 }

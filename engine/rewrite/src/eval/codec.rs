@@ -77,6 +77,7 @@ pub(crate) fn plain(value: &Val) -> Eval<Attr> {
         Val::Int(value) => Attr::i64(*value),
         Val::Float(value) => Attr::float(value.0, Type::float(FloatKind::F64)),
         Val::String(text) => Attr::string(text),
+        Val::Text(text) => Attr::string(text),
         Val::Type(ty) => bounded_attr(Attr::of_type(*ty))?,
         Val::List(items) => {
             bounded_attr(Attr::array(items.iter().map(plain).collect::<Eval<Vec<_>>>()?))?

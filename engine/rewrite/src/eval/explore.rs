@@ -2,62 +2,54 @@
 
 use std::collections::VecDeque;
 
-use rewarp_dsl::code::{Binding, Expr, Stmt};
 use rustc_hash::FxHashSet;
 
 use super::Machine;
-use super::stmt::Flow;
 use crate::Val;
 use crate::stop::Eval;
 use crate::val::check_length;
 
 #[derive(Default)]
 pub(super) struct Exploration {
+    is_depth_first: bool,
     seen: FxHashSet<Val>,
     /// The new items of this round.
     found: Vec<Val>,
+    pending: VecDeque<Val>,
+}
+
+impl Exploration {
+    pub fn next(&mut self) -> Option<Val> {
+        let found = self.found.drain(..);
+        match self.is_depth_first {
+            true => found.rev().for_each(|item| self.pending.push_front(item)),
+            false => self.pending.extend(found),
+        }
+        self.pending.pop_front()
+    }
 }
 
 impl Machine<'_> {
-    #[inline(never)]
-    pub(super) fn explore(
+    pub(super) fn explore<T>(
         &mut self,
-        binding: &Binding,
-        starts: &Expr,
         is_depth_first: bool,
-        body: &[Stmt],
-    ) -> Eval<Flow> {
-        let outer = std::mem::take(&mut self.exploration);
-        let mut run = || {
-            self.visit(starts)?;
-            let mut pending = VecDeque::new();
-            loop {
-                let found = self.exploration.found.drain(..);
-                match is_depth_first {
-                    true => found.rev().for_each(|item| pending.push_front(item)),
-                    false => pending.extend(found),
-                }
-                let Some(item) = pending.pop_front() else { return Ok(Flow::Next) };
-                self.bind(binding, item)?;
-                if let Some(flow) = self.round(body, starts)? {
-                    return Ok(flow);
-                }
-            }
-        };
-        let flow = run();
+        run: impl FnOnce(&mut Self) -> T,
+    ) -> T {
+        let outer = std::mem::replace(
+            &mut self.exploration,
+            Exploration { is_depth_first, ..Exploration::default() },
+        );
+        let result = run(self);
         self.exploration = outer;
-        flow
+        result
     }
 
-    #[inline(never)]
-    pub(super) fn visit(&mut self, items: &Expr) -> Eval<()> {
-        for item in self.items(items)? {
-            let Exploration { seen, found } = &mut self.exploration;
-            if seen.insert(item.clone()) {
-                found.push(item);
-                check_length(seen.len()).map_err(|stop| stop.at(items.span))?;
-            }
-        }
-        Ok(())
+    pub(super) fn visit(&mut self, items: &Val) -> Eval<()> {
+        let items = self.elements(items)?;
+        let Exploration { seen, found, .. } = &mut self.exploration;
+        found.extend(
+            items.get::<&[Val]>()?.iter().filter(|&item| seen.insert(item.clone())).cloned(),
+        );
+        check_length(seen.len())
     }
 }

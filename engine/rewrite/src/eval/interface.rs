@@ -5,7 +5,7 @@ use std::rc::Rc;
 use rewarp_dsl::code::{FunctionId, Interface};
 use rewarp_ir::{Change, Diagnostic, InsertPoint, Op};
 
-use super::Machine;
+use super::{Arguments, Machine};
 use crate::Val;
 use crate::stop::Eval;
 
@@ -22,9 +22,11 @@ impl Machine<'_> {
         }
         let name = self.module.name(op);
         Err(match self.remarks.pop() {
-            Some((_, text)) => {
-                self.module.label(Diagnostic::error(format!("`{name}` {text}")), op, "")
-            }
+            Some((_, text)) => self.module.label(
+                Diagnostic::error(format!("`{name}` {}", text.show(self.module))),
+                op,
+                "",
+            ),
             None => {
                 let error = Diagnostic::error(format!("`{name}` fails one of its checks"));
                 let check = self.failed_clause;
@@ -46,10 +48,9 @@ impl Machine<'_> {
                 continue;
             }
             let start = self.module.checkpoint();
-            self.reset(0);
+            self.reset();
             (self.origin, self.points) = (next, vec![InsertPoint::Before(next)]);
-            self.stack.push(next.into());
-            if let Err(stop) = self.invoke(interface, 0, &[]) {
+            if let Err(stop) = self.call_with(interface, &[next.into()], &[]) {
                 self.module.rollback(start);
                 if stop.declined_at().is_none() {
                     return Err(stop.into_diagnostic(self.program));
@@ -72,24 +73,19 @@ impl Machine<'_> {
         Ok(())
     }
 
-    /// Calls an interface on the arguments from `start` up, and pops them.
     #[inline(never)]
     pub(super) fn dispatch(
         &mut self,
         id: FunctionId,
         interface: &Interface,
-        start: usize,
+        frame: &mut [Val],
+        count: usize,
     ) -> Eval<Val> {
-        let op = self.stack[start].get()?;
-        let clauses = self.clauses_for(id, interface, op);
+        let clauses = self.clauses_for(id, interface, frame[0].get()?);
         match *clauses {
-            [] => self.run_body(id, start, &[]),
-            [.., strongest] if !interface.is_conjunctive => self.run_body(strongest, start, &[]),
-            _ => {
-                let holds = self.all_hold(&clauses, start);
-                self.pop_to(start);
-                holds.map(Val::Bool)
-            }
+            [] => self.run_body(id, frame, &[]),
+            [.., strongest] if !interface.is_conjunctive => self.run_body(strongest, frame, &[]),
+            _ => self.all_hold(&clauses, frame, count).map(Val::Bool),
         }
     }
 
@@ -99,11 +95,11 @@ impl Machine<'_> {
         self.clauses.entry((id, name)).or_insert_with(find).clone()
     }
 
-    fn all_hold(&mut self, clauses: &[FunctionId], start: usize) -> Eval<bool> {
-        let end = self.stack.len();
+    fn all_hold(&mut self, clauses: &[FunctionId], frame: &mut [Val], count: usize) -> Eval<bool> {
+        let arguments: Arguments = frame[..count].iter().cloned().collect();
         for &clause in clauses {
-            self.stack.extend_from_within(start..end);
-            self.failed_clause = match self.run_body(clause, end, &[]) {
+            frame[..count].clone_from_slice(&arguments);
+            self.failed_clause = match self.run_body(clause, frame, &[]) {
                 Ok(Val::Bool(false)) => self.program.functions[clause].extent,
                 Ok(_) => continue,
                 Err(stop) => stop.declined_at().ok_or(stop)?,

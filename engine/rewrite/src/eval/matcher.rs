@@ -1,5 +1,6 @@
 //! Runs a pattern's steps, going back to the last choice when one fails.
 
+use rewarp_dsl::bytecode::Chunk;
 use rewarp_dsl::matcher::{Sink, Step, StepKind, Test};
 use rewarp_dsl::program::PatternId;
 use rewarp_ir::{Op, Symbol};
@@ -22,38 +23,72 @@ pub struct Miss {
     pub remark: Option<Symbol>,
 }
 
+/// The steps that are left, the first of which has this entry in the pattern's chunk.
+#[derive(Clone, Copy)]
+pub(super) struct Match<'p> {
+    pub chunk: &'p Chunk,
+    pub steps: &'p [Step],
+    pub entry: usize,
+}
+
 /// What to do with a complete match. It says whether that ends the search.
-pub(super) type Accept<'f, 'a> = &'f mut dyn FnMut(&mut Machine<'a>) -> Eval<bool>;
+pub(super) type Accept<'f, 'a> = &'f mut dyn FnMut(&mut Machine<'a>, &mut [Val]) -> Eval<bool>;
+
+fn entries_of(step: &Step) -> usize {
+    if let StepKind::Not(inner) = &step.kind {
+        1 + inner.iter().map(entries_of).sum::<usize>()
+    } else {
+        1
+    }
+}
+
+#[inline]
+fn sink(sink: Sink, value: &Val, frame: &mut [Val]) -> bool {
+    match sink {
+        Sink::Bind(slot) => {
+            frame[slot].put(value.clone());
+            true
+        }
+        Sink::Compare(slot) => frame[slot] == *value,
+    }
+}
 
 impl<'a> Machine<'a> {
-    pub(super) fn search(&mut self, steps: &[Step], accept: Accept<'_, 'a>) -> Eval<bool> {
-        for (index, step) in steps.iter().enumerate() {
-            let rest = &steps[index + 1..];
+    pub(super) fn search(
+        &mut self,
+        mut rest: Match,
+        frame: &mut [Val],
+        accept: Accept<'_, 'a>,
+    ) -> Eval<bool> {
+        while let [step, steps @ ..] = rest.steps {
+            let Match { chunk, entry, .. } = rest;
+            rest = Match { chunk, steps, entry: entry + 1 };
             let mut found = Val::None;
             let passes = match &step.kind {
                 StepKind::Read { from, access, to } => {
-                    found = access::read(self.module, self.slot(*from), *access);
-                    !found.is_none() && self.sink(*to, &mut found)
+                    found.put(access::read(self.module, &frame[*from], *access));
+                    !found.is_none() && sink(*to, &found, frame)
                 }
-                StepKind::Test { slot, test } => self.passes(self.slot(*slot), test),
-                StepKind::Compute { value, to } => {
-                    found = self.eval(value)?;
-                    self.sink(*to, &mut found)
+                StepKind::Test { slot, test } => self.passes(&frame[*slot], test),
+                StepKind::Compute { to, .. } => {
+                    found.put(self.run_entry(chunk, entry, frame)?);
+                    sink(*to, &found, frame)
                 }
-                StepKind::Guard(guard) => self.holds(guard)?,
+                StepKind::Guard(_) => self.run_entry(chunk, entry, frame)?.get()?,
                 StepKind::Not(inner) => {
                     let miss = self.miss.take();
-                    let matched = self.search(inner, &mut |_| Ok(true));
-                    self.miss = miss;
+                    let matched =
+                        self.search(Match { steps: inner, ..rest }, frame, &mut |_, _| Ok(true));
+                    (self.miss, rest.entry) = (miss, entry + entries_of(step));
                     !matched?
                 }
                 StepKind::Either { from, to } => {
                     self.burn_fuel().map_err(|stop| stop.at(step.span))?;
                     for order in [*from, [from[1], from[0]]] {
-                        let mut values = order.map(|slot| self.slot(slot).clone());
-                        if self.sink(to[0], &mut values[0])
-                            && self.sink(to[1], &mut values[1])
-                            && self.search(rest, accept)?
+                        let values = order.map(|slot| frame[slot].clone());
+                        if sink(to[0], &values[0], frame)
+                            && sink(to[1], &values[1], frame)
+                            && self.search(rest, frame, accept)?
                         {
                             return Ok(true);
                         }
@@ -61,10 +96,10 @@ impl<'a> Machine<'a> {
                     false
                 }
                 StepKind::Users { from, to } => {
-                    for user in self.users_of(self.slot(*from)) {
+                    for user in self.users_of(&frame[*from]) {
                         self.burn_fuel().map_err(|stop| stop.at(step.span))?;
-                        self.set(*to, user.into());
-                        if self.search(rest, accept)? {
+                        frame[*to].put(user.into());
+                        if self.search(rest, frame, accept)? {
                             return Ok(true);
                         }
                     }
@@ -72,21 +107,23 @@ impl<'a> Machine<'a> {
                 }
             };
             if !passes {
-                self.note_miss(rest.len() + 1, found);
+                self.note_miss(steps.len() + 1, found, &frame[..chunk.result as usize]);
                 return Ok(false);
             }
-            found.discard();
+            if !found.owns_memory() {
+                std::mem::forget(found);
+            }
         }
-        accept(self)
+        accept(self, frame)
     }
 
     #[inline]
-    pub(super) fn note_miss(&mut self, steps_left: usize, found: Val) {
+    pub(super) fn note_miss(&mut self, steps_left: usize, found: Val, slots: &[Val]) {
         let Some(miss) = &mut self.miss else { return };
         let (witnesses, remark) = std::mem::take(&mut self.failed_guard);
         // Of several rewrites, the last gives the attempt its outcome.
         if steps_left < miss.steps_left || steps_left == 0 {
-            *miss = Miss { steps_left, found, slots: self.stack.clone(), witnesses, remark };
+            *miss = Miss { steps_left, found, slots: slots.to_vec(), witnesses, remark };
         }
     }
 
@@ -99,17 +136,6 @@ impl<'a> Machine<'a> {
             }
             _ => true,
         })
-    }
-
-    #[inline]
-    fn sink(&mut self, sink: Sink, value: &mut Val) -> bool {
-        match sink {
-            Sink::Bind(slot) => {
-                self.set(slot, std::mem::take(value));
-                true
-            }
-            Sink::Compare(slot) => self.slot(slot) == value,
-        }
     }
 
     #[inline]

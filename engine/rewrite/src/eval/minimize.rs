@@ -1,14 +1,15 @@
 //! `minimize`: gathers terms about questions, and answers them.
 
 use indexmap::IndexMap;
-use rewarp_dsl::choice::{self, Clause, Part, Prohibition};
-use rewarp_dsl::code::{Slot, Span, Stmt};
+use rewarp_dsl::bytecode::Register;
+use rewarp_dsl::choice::{self, Prohibition};
+use rewarp_dsl::code::Span;
 use rewarp_ir::{Located, Symbol};
 use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
 
 use super::Machine;
-use super::stmt::Flow;
+use super::frame::Frame;
 use crate::Val;
 use crate::choice::{About, Decision, Fate, Subject, Term, solve};
 use crate::stop::{Eval, Stop};
@@ -27,25 +28,31 @@ struct Open {
     /// Each question, by its index, with a key. Its position is its variable.
     variables: IndexMap<(usize, Val), (), FxBuildHasher>,
     terms: Vec<Term>,
+    /// Of the term that is being gathered: the variables of its present clause, and of its clauses by their answer.
+    asked: Variables,
+    clauses: [Variables; 2],
 }
 
 type Variables = SmallVec<[u32; 4]>;
 
 impl Machine<'_> {
-    #[inline(never)]
-    pub(super) fn minimize(
-        &mut self,
-        span: Span,
-        questions: &[(Symbol, Slot)],
-        body: &[Stmt],
-    ) -> Eval<Flow> {
-        self.read_prohibitions().map_err(|stop| stop.at(span))?;
+    pub(super) fn minimize<T>(&mut self, run: impl FnOnce(&mut Self) -> Eval<T>) -> Eval<T> {
+        self.read_prohibitions()?;
         let outer = std::mem::take(&mut self.choices.open);
-        let flow = self.block(body);
-        let Open { variables, mut terms } = std::mem::replace(&mut self.choices.open, outer);
-        if !matches!(flow, Ok(Flow::Next)) {
-            return flow;
-        }
+        let result = run(self);
+        self.choices.open = outer;
+        result
+    }
+
+    /// Leaves in each question's register the set of keys whose answer is yes.
+    #[inline(never)]
+    pub(super) fn solve_choice(
+        &mut self,
+        questions: &[(Symbol, Register)],
+        span: Span,
+        frame: &mut [Val],
+    ) -> Eval<()> {
+        let Open { variables, mut terms, .. } = std::mem::take(&mut self.choices.open);
         for (variable, (question, key)) in (0..).zip(variables.keys()) {
             for answer in [true, false] {
                 if self.is_forbidden(questions[*question].0, answer, key) {
@@ -63,7 +70,7 @@ impl Machine<'_> {
         for (index, &(_, slot)) in questions.iter().enumerate() {
             let asked = variables.keys().zip(&answers);
             let yes = asked.filter(|&((question, _), &answer)| answer && *question == index);
-            self.set(slot, Val::set(yes.map(|((_, key), _)| key.clone())));
+            frame.at(slot).put(Val::set(yes.map(|((_, key), _)| key.clone())));
         }
         if let Some(log) = &mut self.log {
             let about = |(question, key): &(usize, Val)| {
@@ -78,97 +85,94 @@ impl Machine<'_> {
                 fate: Fate::Idle,
             });
         }
-        flow
+        Ok(())
     }
 
+    #[inline]
+    pub(super) fn begin_term(&mut self) {
+        self.choices.open.clauses.iter_mut().for_each(Variables::clear);
+    }
+
+    /// Returns whether the clause holds whatever the answers are, since the answer about `none` is no.
     #[inline(never)]
-    pub(super) fn add_term(&mut self, written: &choice::Term) -> Eval<()> {
-        let mut term = Term { price: f64::INFINITY, span: written.span, ..Term::default() };
-        for clause in &written.clauses {
-            match (self.deciders(clause)?, clause.answer) {
-                (None, _) => {}
-                (Some(variables), _) if variables.is_empty() => return Ok(()),
-                (Some(variables), Some(true)) => term.any_yes = variables,
-                (Some(variables), _) => term.any_no = variables,
+    pub(super) fn ask(
+        &mut self,
+        question: u16,
+        key: &Val,
+        is_list: bool,
+        is_first: bool,
+        answer: bool,
+    ) -> Eval<bool> {
+        let list = is_list.then(|| self.elements(key)).transpose()?;
+        let open = &mut self.choices.open;
+        if is_first {
+            open.asked.clear();
+        }
+        for key in list.as_ref().map_or(Ok(std::slice::from_ref(key)), Val::get)? {
+            if !key.is_none() {
+                open.asked
+                    .push(open.variables.insert_full((question.into(), key.clone()), ()).0 as u32);
+            } else if !answer {
+                return Ok(true);
             }
         }
-        if let Some(price) = &written.price {
-            term.price = self.eval(price)?.get().map_err(|stop| stop.at(price.span))?;
-            let is_joint = term.any_yes.len() + term.any_no.len() > 1;
-            if term.price.is_nan()
-                || term.price == f64::NEG_INFINITY
-                || term.price < 0.0 && is_joint
-            {
-                let error = match term.price.is_finite() {
-                    true => format!(
-                        "a minimum cut cannot express the price {}: only a term with one question may be negative",
-                        term.price
-                    ),
-                    false => format!("a term cannot have the price {}", term.price),
-                };
-                return Err(Stop::from(error).at(price.span));
-            }
-        }
-        if self.log.is_some() || !self.prohibitions().is_empty() {
-            self.describe(written, &mut term)?;
-        }
-        self.choices.open.terms.push(term);
-        check_length(self.choices.open.terms.len()).map_err(|stop| stop.at(written.span))
+        Ok(false)
     }
 
-    /// The variables, any of which can make a clause hold. `None` if it holds whatever the answers are.
-    fn deciders(&mut self, clause: &Clause) -> Eval<Option<Variables>> {
-        let mut variables = Variables::new();
-        for part in &clause.parts {
-            let mut ask = |open: &mut Open, question: usize, key: Val| {
-                // The answer about `none` is no.
-                let is_absent = key.is_none();
-                if !is_absent {
-                    variables.push(open.variables.insert_full((question, key), ()).0 as u32);
-                }
-                is_absent && clause.answer == Some(false)
-            };
-            let holds = match part {
-                Part::Known(test, wanted) => self.test(test)? == *wanted,
-                Part::Key(question, key) => {
-                    let key = self.eval(key)?;
-                    ask(&mut self.choices.open, *question, key)
-                }
-                Part::Keys(question, keys) => {
-                    self.items(keys)?.any(|key| ask(&mut self.choices.open, *question, key))
-                }
-            };
-            if holds {
-                return Ok(None);
-            }
-        }
-        Ok(Some(variables))
+    /// Returns whether some answer can make the clause hold.
+    #[inline]
+    pub(super) fn end_clause(&mut self, answer: bool) -> bool {
+        let Open { asked, clauses, .. } = &mut self.choices.open;
+        std::mem::swap(asked, &mut clauses[usize::from(answer)]);
+        !clauses[usize::from(answer)].is_empty()
     }
 
+    /// Returns whether the term has to be described.
+    #[inline(never)]
+    pub(super) fn add_term(&mut self, price: Option<&Val>, span: Span) -> Eval<bool> {
+        let price = price.map_or(Ok(f64::INFINITY), Val::get)?;
+        let [any_no, any_yes] = std::mem::take(&mut self.choices.open.clauses);
+        if price.is_nan() || price == f64::NEG_INFINITY {
+            return Err(format!("a term cannot have the price {price}").into());
+        }
+        if price < 0.0 && any_yes.len() + any_no.len() > 1 {
+            let help = "only a term with one question may be negative";
+            return Err(format!("a minimum cut cannot express the price {price}: {help}").into());
+        }
+        self.choices.open.terms.push(Term {
+            any_yes,
+            any_no,
+            price,
+            span,
+            is_forbidden: false,
+            about: None,
+        });
+        check_length(self.choices.open.terms.len()).map_err(|stop| stop.at(span))?;
+        Ok(self.log.is_some() || !self.prohibitions().is_empty())
+    }
+
+    /// Says what the last term is paid for, which by default is its keys. Returns whether it will be explained.
     #[cold]
-    fn describe(&mut self, written: &choice::Term, term: &mut Term) -> Eval<()> {
-        let subject = match &written.subject {
-            Some(subject) => self.eval(subject)?,
-            None => {
-                let key =
-                    |&variable: &u32| self.choices.open.variables.get_index(variable as usize);
-                Val::list(
-                    term.any_yes
-                        .iter()
-                        .chain(&term.any_no)
-                        .filter_map(key)
-                        .map(|((_, key), ())| key),
-                )
-            }
-        };
-        term.is_forbidden =
-            written.name.is_some_and(|name| self.is_forbidden(name, true, &subject));
+    pub(super) fn describe(&mut self, name: Option<Symbol>, subject: Option<&Val>) -> bool {
+        let Some(mut term) = self.choices.open.terms.pop() else { return false };
+        let key = |&variable: &u32| self.choices.open.variables.get_index(variable as usize);
+        let keys =
+            term.any_yes.iter().chain(&term.any_no).filter_map(key).map(|((_, key), ())| key);
+        let subject = subject.cloned().unwrap_or_else(|| Val::list(keys));
+        term.is_forbidden = name.is_some_and(|name| self.is_forbidden(name, true, &subject));
         if self.log.is_some() {
             let subjects = Subject::within(&subject, self.module);
-            let details = self.eval_all(&written.details)?;
-            term.about = Some(About { name: written.name, subjects, details }.into());
+            term.about = Some(About { name, subjects, details: Vec::new() }.into());
         }
-        Ok(())
+        self.choices.open.terms.push(term);
+        self.log.is_some()
+    }
+
+    pub(super) fn add_details(&mut self, details: &[Val]) {
+        if let Some(about) = self.choices.open.terms.last_mut().and_then(|term| term.about.as_mut())
+        {
+            about.details = details.to_vec();
+        }
     }
 
     fn prohibitions(&self) -> &[(Prohibition, Located)] {
@@ -190,7 +194,7 @@ impl Machine<'_> {
             && let Some((option, value)) =
                 options.find(|(option, _)| !option.forbiddable.is_empty())
         {
-            let read = choice::prohibitions(&value.get::<Symbol>()?, &option.forbiddable)?;
+            let read = choice::prohibitions(value.get()?, &option.forbiddable)?;
             let locate = |prohibition: Prohibition| {
                 let place = prohibition.place.locate(self.module);
                 (prohibition, place)

@@ -1,4 +1,4 @@
-//! The machine that evaluates checked code over one module.
+//! The machine that runs a program's bytecode over one module.
 
 pub(crate) mod access;
 mod analysis;
@@ -7,9 +7,11 @@ mod build;
 mod cache;
 mod call;
 pub(crate) mod codec;
+mod collections;
+mod execute;
 mod explore;
-mod expr;
 mod fire;
+mod frame;
 mod interface;
 mod matcher;
 mod minimize;
@@ -17,11 +19,11 @@ pub(crate) mod operators;
 mod primitives;
 mod reads;
 mod recording;
-mod stmt;
 mod witness;
 
 use rewarp_dsl::Program;
-use rewarp_dsl::code::{FunctionId, Slot};
+use rewarp_dsl::bytecode::{Chunk, Lowering, Unit};
+use rewarp_dsl::code::FunctionId;
 use rewarp_ir::{Diagnostic, InsertPoint, Located, Module, Op, Symbol};
 use rewarp_layout::{Layouts, Target};
 use rustc_hash::FxHashMap;
@@ -36,14 +38,15 @@ use crate::builtins::{self, Builtin};
 use crate::choice::Log;
 use crate::driver::Ledger;
 use crate::stop::Eval;
-use crate::{Settings, Val};
+use crate::{List, Settings, Val};
 
 /// The calls and loop rounds that one attempt of a rule may take: this many, and more for each op.
 const BASE_FUEL: u64 = 5_000_000;
 const FUEL_PER_OP: u64 = 20_000;
 const ELEMENTS_PER_FUEL: usize = 16;
+const FUEL_PER_EDIT: usize = 2;
 
-type Arguments = SmallVec<[Val; 4]>;
+type Arguments = SmallVec<[Val; 3]>;
 
 /// Evaluates a program's code over a module, and remembers what it has worked out.
 pub struct Machine<'a> {
@@ -55,13 +58,18 @@ pub struct Machine<'a> {
     find_stand_in: crate::StandIn,
     stand_in: std::cell::OnceCell<Option<&'static dyn Target>>,
     builtins: &'static [Builtin],
+    declarations: &'static [rewarp_dsl::BuiltinDecl],
     options: Vec<Val>,
-    /// The slots of all frames; those of the running one start at `base`.
-    stack: Vec<Val>,
-    base: usize,
+    /// Runs of registers that no frame lies in at present.
+    segments: Vec<Box<[Val]>>,
+    empty_list: List,
+    /// Of calls. An analysis counts its own way, so the native stack has a count too.
+    native_depth: usize,
     depth: usize,
     fuel: u64,
-    /// By function.
+    /// How many of the module's changes have been paid for.
+    charged_edits: usize,
+    /// By function, as far as there have been calls.
     cached: Vec<FxHashMap<Arguments, Val>>,
     cache: Vec<cache::CacheEntry>,
     analyses: analysis::Analyses,
@@ -77,7 +85,7 @@ pub struct Machine<'a> {
     untyped: Vec<Op>,
     /// Ops that lost their terminator.
     unterminated: Vec<Op>,
-    pub(crate) remarks: Vec<(Op, Symbol)>,
+    pub(crate) remarks: Vec<(Op, Val)>,
     pub(crate) unsupported: Option<Symbol>,
     pub(crate) ledger: Ledger<'a>,
     /// The innermost `explore` that is running.
@@ -108,12 +116,15 @@ impl<'a> Machine<'a> {
             find_stand_in: settings.stand_in,
             stand_in: std::cell::OnceCell::new(),
             builtins: builtins::all(),
+            declarations: builtins::declarations(),
             options: settings.options.iter().copied().chain(defaults).map(Val::from).collect(),
-            stack: Vec::new(),
-            base: 0,
+            segments: Vec::new(),
+            empty_list: List::default(),
+            native_depth: 0,
+            charged_edits: 0,
             depth: 0,
             fuel: 0,
-            cached: vec![FxHashMap::default(); program.functions.len()],
+            cached: Vec::new(),
             cache: Vec::new(),
             analyses: analysis::Analyses::default(),
             clauses: FxHashMap::default(),
@@ -134,25 +145,30 @@ impl<'a> Machine<'a> {
 
     /// Calls a function that does not rewrite, such as an export or a property.
     pub fn evaluate(&mut self, function: FunctionId, arguments: &[Val]) -> Result<Val, Diagnostic> {
-        self.reset(0);
-        self.stack.extend_from_slice(arguments);
-        self.invoke(function, 0, &[]).map_err(|stop| {
+        self.reset();
+        self.call_with(function, arguments, &[]).map_err(|stop| {
             stop.at(self.program.functions[function].span).into_diagnostic(self.program)
         })
     }
 
-    /// Starts afresh, with one frame.
     #[inline]
-    fn reset(&mut self, slots: usize) {
-        self.pop_to(0);
-        self.stack.resize_with(slots, || Val::None);
-        (self.base, self.depth) = (0, 0);
-        self.refuel();
+    fn reset(&mut self) {
+        (self.depth, self.charged_edits) = (0, self.module.change_count());
+        self.fuel = BASE_FUEL + FUEL_PER_OP * self.module.op_capacity() as u64;
     }
 
     #[inline]
-    fn refuel(&mut self) {
-        self.fuel = BASE_FUEL + FUEL_PER_OP * self.module.op_capacity() as u64;
+    fn lowering(&self) -> Lowering<'static> {
+        let is_timed = !self.ledger.report.functions.is_empty();
+        Lowering {
+            builtins: self.declarations,
+            is_observed: is_timed || self.recording.is_some() || self.miss.is_some(),
+        }
+    }
+
+    #[inline]
+    fn chunk(&self, unit: Unit) -> &'a Chunk {
+        self.program.chunk(unit, self.lowering())
     }
 
     #[inline]
@@ -165,11 +181,11 @@ impl<'a> Machine<'a> {
     }
 
     /// Takes fuel for work on a long list or string, so that an endless loop that grows one ends soon.
-    #[inline]
-    fn charge(&mut self, value: &Val) {
+    #[inline(always)]
+    pub(crate) fn charge(&mut self, value: &Val) {
         let cost = match value {
             Val::List(items) => items.len() / ELEMENTS_PER_FUEL,
-            Val::String(text) => text.len() / ELEMENTS_PER_FUEL,
+            Val::Text(text) => text.len() / ELEMENTS_PER_FUEL,
             _ => return,
         };
         self.spend(cost);
@@ -180,24 +196,12 @@ impl<'a> Machine<'a> {
         self.fuel = self.fuel.saturating_sub(fuel as u64);
     }
 
-    #[inline]
-    fn slot(&self, slot: Slot) -> &Val {
-        &self.stack[self.base + slot]
-    }
-
-    #[inline(always)]
-    fn set(&mut self, slot: Slot, value: Val) {
-        std::mem::replace(&mut self.stack[self.base + slot], value).discard();
-    }
-
-    /// Drops the slots from `start` up.
-    #[inline]
-    fn pop_to(&mut self, start: usize) {
-        while self.stack.len() > start
-            && let Some(value) = self.stack.pop()
-        {
-            value.discard();
-        }
+    /// Edits take memory until the rule ends.
+    fn charge_round(&mut self) -> Eval<()> {
+        let edits = self.module.change_count();
+        let charged = std::mem::replace(&mut self.charged_edits, edits);
+        self.spend(FUEL_PER_EDIT * edits.saturating_sub(charged));
+        self.burn_fuel()
     }
 
     /// The target, which cost queries need.

@@ -10,24 +10,55 @@ use crate::stop::Eval;
 use crate::sum::Sum;
 use crate::val::{check_length, missing};
 
+/// The usual operators on two numbers, unless they fail.
+#[inline(always)]
+pub(super) fn on_numbers(operator: BinaryOp, left: &Val, right: &Val) -> Option<Val> {
+    Some(match (left, right) {
+        (&Val::Int(a), &Val::Int(b)) => match operator {
+            Add => a.checked_add(b)?.into(),
+            Subtract => a.checked_sub(b)?.into(),
+            Multiply => a.checked_mul(b)?.into(),
+            Less => (a < b).into(),
+            LessEqual => (a <= b).into(),
+            Greater => (a > b).into(),
+            GreaterEqual => (a >= b).into(),
+            _ => return None,
+        },
+        (Val::Float(a), Val::Float(b))
+            if matches!(operator, Add | Subtract | Multiply | Divide) =>
+        {
+            floats(operator, a.0, b.0).into()
+        }
+        _ => return None,
+    })
+}
+
+/// Unlike the equality of keys, it takes -0.0 for 0.0, and no NaN for itself.
+#[inline(always)]
+pub(super) fn equal(left: &Val, right: &Val) -> bool {
+    if let (Val::Float(a), Val::Float(b)) = (left, right) { a.0 == b.0 } else { left == right }
+}
+
 #[inline]
+pub(super) fn contains(collection: &Val, item: &Val) -> Eval<bool> {
+    match collection {
+        Val::Map(map) | Val::Set(map) => Ok(map.get(item).is_some()),
+        _ => Ok(collection.get::<&[Val]>()?.contains(item)),
+    }
+}
+
 pub(crate) fn binary(operator: BinaryOp, left: Val, right: &Val) -> Eval<Val> {
     let ordered = |holds: fn(Ordering) -> bool| match (&left, right) {
         (Val::None, _) | (_, Val::None) => Err(missing()),
         _ => Ok(left.order(right).is_some_and(holds).into()),
     };
     match (operator, &left, right) {
-        (Equal | NotEqual, Val::Float(a), Val::Float(b)) => {
-            Ok(((a.0 == b.0) == (operator == Equal)).into())
-        }
-        (Equal, ..) => Ok((left == *right).into()),
-        (NotEqual, ..) => Ok((left != *right).into()),
+        (Equal | NotEqual, ..) => Ok((equal(&left, right) == (operator == Equal)).into()),
         (Less, ..) => ordered(Ordering::is_lt),
         (LessEqual, ..) => ordered(Ordering::is_le),
         (Greater, ..) => ordered(Ordering::is_gt),
         (GreaterEqual, ..) => ordered(Ordering::is_ge),
-        (In, _, Val::Map(map) | Val::Set(map)) => Ok(map.get(&left).is_some().into()),
-        (In, _, Val::List(items)) => Ok(items.contains(&left).into()),
+        (In, ..) => contains(right, &left).map(Val::Bool),
         (Subtract, Val::Set(set), Val::Set(taken)) => {
             Ok(Val::set(set.keys().filter(|item| taken.get(item).is_none()).cloned()))
         }
@@ -78,20 +109,21 @@ fn floats(operator: BinaryOp, a: f64, b: f64) -> f64 {
 /// Extends `left` in place if nothing shares it.
 fn concatenate(mut left: Val, right: &Val) -> Eval<Val> {
     match (&mut left, right) {
+        (Val::List(items), Val::List(_)) if items.is_empty() => return Ok(right.clone()),
+        (Val::List(_), Val::List(more)) if more.is_empty() => {}
         (Val::List(items), Val::List(more)) => {
             check_length(items.len() + more.len())?;
-            Rc::make_mut(items).extend_from_slice(more);
+            items.items_mut().extend(more.iter().cloned());
         }
         (Val::Map(map), Val::Map(more)) | (Val::Set(map), Val::Set(more)) => {
             let map = Rc::make_mut(map);
-            more.entries()
-                .into_iter()
-                .for_each(|(key, value)| map.insert(key.clone(), value.clone()));
+            more.entries().for_each(|(key, value)| map.insert(key.clone(), value.clone()));
         }
-        (Val::String(text), Val::String(more)) => {
+        (Val::Text(text), _) if let Some(more) = right.text() => {
             check_length(text.len() + more.len())?;
-            return Ok(format!("{text}{more}").into());
+            Rc::make_mut(text).push_str(more);
         }
+        (Val::String(text), _) => return concatenate(text.to_string().into(), right),
         _ => return Err(missing()),
     }
     Ok(left)

@@ -9,8 +9,8 @@ use crate::Val;
 impl Machine<'_> {
     /// What a builtin gives, unless it fails.
     pub fn builtin_value(&mut self, index: usize, arguments: &[Val]) -> Option<Val> {
-        self.reset(0);
-        (self.builtins[index].run)(self, arguments).ok()
+        self.reset();
+        (self.builtins[index].run)(self, &Vec::from_iter(arguments)).ok()
     }
 
     /// The test `is`.

@@ -89,7 +89,7 @@ fn holder(module: &Module, value: &Val) -> Option<Op> {
 
 impl Machine<'_> {
     #[inline(never)]
-    pub(super) fn note_builtin(&mut self, index: usize, arguments: &[Val]) {
+    pub(super) fn note_builtin(&mut self, index: usize, arguments: &[&Val]) {
         match REACHES[index] {
             Reach::Nothing => {}
             Reach::Everything => self.analyses.depend_on(Part::Everything),

@@ -3,9 +3,7 @@
 use rewarp_dsl::code::Expr;
 use rustc_hash::FxHashSet;
 
-use super::Machine;
 use crate::Val;
-use crate::stop::Eval;
 
 /// How many operators' operands are kept.
 const MOST_OPERANDS: usize = 1 << 10;
@@ -20,7 +18,7 @@ impl ExprId {
     }
 }
 
-/// Filled while it is a [`Machine`]'s `recording`.
+/// Filled while it is a [`Machine`](super::Machine)'s `recording`.
 #[derive(Debug, Default)]
 pub struct Recording {
     /// Each condition, and each part of one, with each value that it had.
@@ -31,25 +29,18 @@ pub struct Recording {
     pub tests: usize,
 }
 
-impl Machine<'_> {
-    #[cold]
-    pub(super) fn test_and_record(&mut self, condition: &Expr) -> Eval<bool> {
-        let holds = self.test_further(condition)?;
-        if let Some(recording) = &mut self.recording {
-            recording.outcomes.insert((ExprId::of(condition), holds));
-            recording.tests += 1;
-        }
-        Ok(holds)
-    }
-}
-
 impl Recording {
-    #[cold]
-    pub(super) fn add_operands(&mut self, place: &Expr, left: &Val, right: &Val) {
+    /// `condition` is the address of the expression.
+    pub(super) fn add_test(&mut self, condition: usize, holds: bool) {
+        self.outcomes.insert((ExprId(condition), holds));
+        self.tests += 1;
+    }
+
+    pub(super) fn add_operands(&mut self, place: u32, left: &Val, right: &Val) {
         if let (&Val::Int(left), &Val::Int(right)) = (left, right)
             && self.operands.len() < MOST_OPERANDS
         {
-            self.operands.push((place.span.end, left, right));
+            self.operands.push((place, left, right));
         }
     }
 }

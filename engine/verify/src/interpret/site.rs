@@ -247,7 +247,8 @@ impl<'c, 'm> Site<'c, 'm> {
     /// A hash of the op's name and attributes, but for the notes that passes leave on a declared op, as in `loop.stage`.
     pub fn identity(&self) -> u64 {
         let is_note = |name: &str| {
-            name.contains('.') && self.module.spec(self.op).is_some_and(|spec| spec.attr(name).is_none())
+            name.contains('.')
+                && self.module.spec(self.op).is_some_and(|spec| spec.attr(name).is_none())
         };
         let attrs = self.module.attrs(self.op).iter().copied().filter(|entry| !is_note(&entry.0));
         let text = format!("{}{}", self.name(), Attr::dictionary(attrs));

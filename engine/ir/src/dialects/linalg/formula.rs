@@ -1,15 +1,17 @@
 //! What a structured op computes, as its declaration says it: how loops index operands, and its body.
 
+use serde::{Deserialize, Serialize};
+
 use crate::{AffineExpr, AffineMap, AffineOp, Attr, Symbol};
 
 /// The two strings of a `computes` clause, parsed.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Formula {
     indexing: Indexing,
     pub(super) body: Option<Term>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 enum Indexing {
     /// Only the attribute `indexing_maps` says.
     Listed,
@@ -25,7 +27,7 @@ enum Indexing {
     },
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 enum Index {
     Loop(usize),
     /// `h+y` stands for `h * stride + y * dilation`.
@@ -33,7 +35,7 @@ enum Index {
 }
 
 /// A scalar expression over the operands' elements.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) enum Term {
     /// `a`, `b`, ...
     Input(usize),
