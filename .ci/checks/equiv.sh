@@ -8,3 +8,4 @@ TRITON_DEFAULT_FP_FUSION=1 "$PY39" tests/oracles/equiv/triton_kernels.py
 "$PY39" tests/oracles/equiv/scalar_programs.py "$@"
 "$PY39" tests/oracles/equiv/iree_cases.py "$@"
 "$PY39" tests/oracles/equiv/corpus_kernels.py "$@"
+"$PY39" tests/oracles/equiv/corpus_passes.py "$@"

@@ -8,8 +8,11 @@ pub(super) struct Args {
     /// What some clients pass to ask for the only transport that there is
     #[arg(long, hide = true)]
     stdio: bool,
+    /// Where the server left its documents when it replaced itself
+    #[arg(long, hide = true)]
+    resume: Option<std::path::PathBuf>,
 }
 
-pub(super) fn run(_: &Args) -> Outcome {
-    crate::lsp::serve()
+pub(super) fn run(args: &Args) -> Outcome {
+    crate::lsp::serve(args.resume.as_deref())
 }

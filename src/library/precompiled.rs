@@ -11,7 +11,9 @@ pub(crate) fn program(file: &RuleFile, registry: &Registry) -> Option<Program> {
     if !file.built_in || registry.is_extended() {
         return None;
     }
-    let saved = builtin::saved(file.source.name().strip_prefix("rules/")?)?;
+    let saved = builtin::saved(
+        file.source.name().strip_prefix("rules/").filter(|path| !path.starts_with("dialects/"))?,
+    )?;
     Program::restore(saved, registry, |name| builtin::file(name.strip_prefix("rules/")?))
 }
 

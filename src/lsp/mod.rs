@@ -4,11 +4,13 @@ mod complete;
 mod describe;
 mod diagnose;
 mod lines;
+mod restart;
 mod transport;
 mod uri;
 mod workspace;
 
 use std::io;
+use std::path::Path;
 
 use lsp_server::{ErrorCode, Message, Notification, Request, Response};
 use lsp_types::notification::{
@@ -48,8 +50,12 @@ struct Server {
 type Refusal = (ErrorCode, String);
 
 /// Answers the editor on standard input and output until it leaves.
-pub(crate) fn serve() -> Result<Status, Error> {
-    let mut server = Server::default();
+pub(crate) fn serve(resumed: Option<&Path>) -> Result<Status, Error> {
+    let mut server = match resumed.map(restart::resume).transpose() {
+        Ok(Some(workspace)) => Server { state: State::Running, workspace },
+        Ok(None) => Server::default(),
+        Err(cause) => return Err(Error::new(format!("cannot resume: {cause}"))),
+    };
     match (server.run(), server.state) {
         (Err(cause), _) if cause.kind() != io::ErrorKind::BrokenPipe => {
             Err(Error::new(format!("cannot serve: {cause}")))
@@ -89,6 +95,9 @@ impl Server {
             // Of a burst of edits, only the last is worth checking.
             if !inbox.has_more() {
                 self.check_stale()?;
+            }
+            if inbox.is_empty() && self.state == State::Running {
+                restart::if_due(&self.workspace);
             }
         }
         Ok(None)

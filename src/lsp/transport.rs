@@ -22,6 +22,11 @@ impl Inbox {
         self.0.buffer().starts_with(b"Content-")
     }
 
+    /// Has all been dealt with that was read? Reads this large bypass the buffer of standard input.
+    pub fn is_empty(&self) -> bool {
+        self.0.buffer().is_empty()
+    }
+
     /// The next message's body, or `None` at the end of the input.
     pub fn receive(&mut self) -> io::Result<Option<Vec<u8>>> {
         read_body(&mut self.0)

@@ -1,6 +1,6 @@
 //! The documents that the editor has open, whose text counts in place of what is on disk.
 
-use std::cell::OnceCell;
+use std::cell::{Cell, OnceCell};
 use std::collections::BTreeMap;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
@@ -9,9 +9,9 @@ use std::{fs, io};
 use lsp_types::{Location, PublishDiagnosticsParams, Uri};
 use rewarp_dsl::{Includes, Program, RuleFile};
 use rewarp_ir::{Diagnostic, Source};
-use tempfile::TempDir;
 
 use super::lines::Lines;
+use super::restart::Scratch;
 use super::{diagnose, uri};
 use crate::library::includes::{self, SearchPath};
 use crate::library::{builtin, rules};
@@ -29,11 +29,29 @@ pub(super) struct Document {
 #[derive(Default)]
 pub(super) struct Workspace {
     documents: BTreeMap<Uri, Document>,
-    /// Copies of built-in files, for an editor can only show what is on disk.
-    unpacked: OnceCell<io::Result<TempDir>>,
+    /// For copies of built-in files, since an editor can only show what is on disk.
+    scratch: OnceCell<Option<Scratch>>,
+    /// How many checks have met declarations.
+    pub declaring_checks: Cell<usize>,
 }
 
 impl Workspace {
+    pub fn in_folder(scratch: Scratch) -> Workspace {
+        Workspace { scratch: Some(scratch).into(), ..Workspace::default() }
+    }
+
+    pub fn scratch(&self) -> Option<&Path> {
+        Some(&self.scratch.get_or_init(|| Scratch::new().ok()).as_ref()?.0)
+    }
+
+    /// Each document's text and version.
+    pub fn texts(&self) -> Vec<(&Uri, &str, i32)> {
+        self.documents
+            .iter()
+            .map(|(uri, document)| (uri, document.source.text(), document.version))
+            .collect()
+    }
+
     pub fn get(&self, uri: &Uri) -> Option<&Document> {
         self.documents.get(uri)
     }
@@ -82,7 +100,10 @@ impl Workspace {
     }
 
     pub fn compile(&self, source: Source) -> (Program, Vec<Diagnostic>) {
-        rules::compile(includes::from_source(source), &builtin::registry(), self, true)
+        let checked =
+            rules::compile(includes::from_source(source), &builtin::registry(), self, true);
+        self.declaring_checks.update(|count| count + usize::from(checked.0.registry.is_extended()));
+        checked
     }
 
     /// `None` if it is in a built-in file that cannot be copied to disk.
@@ -102,8 +123,7 @@ impl Workspace {
         if let Some(folder) = builtin::folder() {
             return Some(folder.join(built_in));
         }
-        let folder = self.unpacked.get_or_init(|| TempDir::with_prefix("rewarp-built-in-"));
-        let path = folder.as_ref().ok()?.path().join(built_in);
+        let path = self.scratch()?.join(built_in);
         if !path.exists() {
             write_read_only(&path, source.text()).ok()?;
         }

@@ -164,3 +164,63 @@ mod commands {
         fuzz("cat", &["--dialect", "airth"]).0.exits(2).says("did you mean `arith`");
     }
 }
+
+/// The verdict on a pass that turns one body of a function into another.
+fn verdict_on(signature: &str, before: &str, after: &str) -> String {
+    let module = |body| format!("module {{\nfunc.func @f{signature} {{\n{body}\n}}\n}}\n");
+    let dump = [part("Before", "pass", &module(before)), part("Before", "next", &module(after))];
+    passes(&dump).1.concat().replace(" pass on @f", "")
+}
+
+#[test]
+fn a_pass_may_fold_a_function_with_other_rounding() {
+    let folded = |value| format!("%r = arith.constant {value} : f32\nreturn %r : f32");
+    let call = "%x = arith.constant 1.0 : f32\n%r = math.cosh %x : f32\nreturn %r : f32";
+    assert_eq!(verdict_on("() -> f32", call, &folded("1.5430806")), "same");
+    assert_eq!(verdict_on("() -> f32", call, &folded("1.55")), "different");
+}
+
+#[test]
+fn a_pass_may_select_between_tensors_of_unlike_sizes() {
+    let signature = "(%c: i1, %a: tensor<?xf32>, %b: tensor<?xf32>) -> tensor<?xf32>";
+    let branch = "%r = scf.if %c -> tensor<?xf32> { scf.yield %a : tensor<?xf32> }
+        else { scf.yield %b : tensor<?xf32> }\nreturn %r : tensor<?xf32>";
+    let select =
+        |arms| format!("%r = arith.select %c, {arms} : tensor<?xf32>\nreturn %r : tensor<?xf32>");
+    assert_eq!(verdict_on(signature, branch, &select("%a, %b")), "same");
+    assert_eq!(verdict_on(signature, branch, &select("%b, %a")), "different");
+}
+
+#[test]
+fn a_pass_may_drop_the_notes_on_an_op_of_unknown_meaning() {
+    let assembly = |text, note| {
+        let attrs =
+            format!("{{constraints = \"=r,r\", {note} packed_element = 1 : i32, pure = true}}");
+        format!(
+            "%r = tt.elementwise_inline_asm \"{text}\" {attrs} %x : f32 -> f32\nreturn %r : f32"
+        )
+    };
+    let noted = assembly("one", "loop.stage = 3 : i32,");
+    assert_eq!(verdict_on("(%x: f32) -> f32", &noted, &assembly("one", "")), "same");
+    assert_ne!(verdict_on("(%x: f32) -> f32", &noted, &assembly("other", "")), "same");
+}
+
+#[test]
+fn a_pass_may_give_a_reshape_that_reorders_another_order() {
+    let layout = |size| {
+        let threads = "threadsPerWarp = [32], warpsPerCTA = [1], order = [0]";
+        format!("tensor<64xi32, #ttg.blocked<{{sizePerThread = [{size}], {threads}}}>>")
+    };
+    let (one, two) = (layout(1), layout(2));
+    let reshape = |flag, of: &str, from: &str| {
+        format!("%r = tt.reshape {of} {flag} : {from} -> {one}\nreturn %r : {one}")
+    };
+    let converted = format!("%y = ttg.convert_layout %x : {two} -> {one}\n");
+    let (signature, reordering) =
+        (format!("(%x: {two}) -> {one}"), reshape("allow_reorder", "%x", &two));
+    let verdict = |flag| {
+        verdict_on(&signature, &(converted.clone() + &reshape(flag, "%y", &one)), &reordering)
+    };
+    assert_eq!(verdict("allow_reorder"), "undecided");
+    assert_eq!(verdict(""), "different");
+}

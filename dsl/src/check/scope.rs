@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use rewarp_ir::Symbol;
 use rewarp_syntax::ast::{self, Name, Span};
+use rustc_hash::FxHashSet;
 
 use super::{Checker, Typed};
 use crate::code::{Expr, ExprKind, Slot};
@@ -46,6 +47,8 @@ pub(super) struct Context<'a> {
     pub declared: Vec<(Rc<Local<'a>>, Slot)>,
     /// Every local of the item, in order.
     pub locals: Vec<Rc<Local<'a>>>,
+    /// Their names. A new name needs no search for a twin, which in a long block would be quadratic.
+    names: FxHashSet<&'a str>,
 }
 
 #[derive(Default)]
@@ -197,13 +200,14 @@ impl<'a> Checker<'a> {
 
     pub(super) fn declare(&mut self, name: &'a Name, kind: LocalKind<'a>) -> Rc<Local<'a>> {
         let start = self.cx.block_start.as_ref().map(Rc::as_ptr);
-        let twin = chain(&self.cx.scope).take_while(|local| Some(Rc::as_ptr(local)) != start).find(
-            |local| {
+        let may_repeat = !self.cx.names.insert(&name.text) && name.text != "_";
+        let twin = chain(&self.cx.scope)
+            .take_while(|local| may_repeat && Some(Rc::as_ptr(local)) != start)
+            .find(|local| {
                 local.name == name.text
                     && !matches!(local.kind, LocalKind::Narrowed(..) | LocalKind::Defined(..))
-            },
-        );
-        if let Some(first) = twin.map(|local| local.span).filter(|_| name.text != "_") {
+            });
+        if let Some(first) = twin.map(|local| local.span) {
             self.error(name.span, format!("`{}` is declared twice", name.text))
                 .related(first, "first here");
         }

@@ -59,7 +59,7 @@ impl Linter<'_> {
     fn rival(&self, tree: &DecisionTree, id: PatternId, is_certain: &[bool]) -> Option<PatternId> {
         let readings = &self.readings[id];
         let mut rivals = Vec::new();
-        tree.candidates(&|path| self.answer(&readings[0], path), &mut rivals);
+        tree.candidates(&|path| self.answer(&readings[0], path), RIVALS, &mut rivals);
         let rank = |id: PatternId| (std::cmp::Reverse(self.program.patterns[id].benefit), id);
         rivals.into_iter().take_while(|&rival| rank(rival) < rank(id)).take(RIVALS).find(|&rival| {
             let covers = |own: &Reading| {

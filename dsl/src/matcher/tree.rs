@@ -67,32 +67,40 @@ impl DecisionTree {
         &self.patterns
     }
 
-    /// Fills `found` with the patterns that may match, in the order to try them.
+    /// Fills `found` with the patterns that may match, in the order to try them. It is whole up to `most`.
+    #[inline]
     pub fn candidates(
         &self,
         ask: &impl Fn(&[Access]) -> Option<Answer>,
+        most: usize,
         found: &mut Vec<PatternId>,
     ) {
         found.clear();
-        self.descend(0, ask, found);
-        found.sort_unstable();
-        found.dedup();
+        self.descend(0, ask, most, found);
+        if found.len() > 1 {
+            found.sort_unstable();
+            found.dedup();
+        }
         found.iter_mut().for_each(|rank| *rank = self.patterns[*rank]);
     }
 
     fn descend(
         &self,
-        node: usize,
+        mut node: usize,
         ask: &impl Fn(&[Access]) -> Option<Answer>,
+        most: usize,
         ranks: &mut Vec<usize>,
     ) {
-        ranks.extend(&self.nodes[node].ranks);
-        for (question, cases) in &self.nodes[node].switches {
-            if let Some(&next) =
-                ask(&self.questions[*question]).and_then(|answer| cases.get(&answer))
-            {
-                self.descend(next, ask, ranks);
-            }
+        let follow = |(question, cases): &(usize, FxHashMap<_, usize>)| {
+            cases.get(&ask(&self.questions[*question])?).copied()
+        };
+        loop {
+            let Node { ranks: own, switches } = &self.nodes[node];
+            own.iter().take(most).for_each(|&rank| ranks.push(rank));
+            let Some((last, others)) = switches.split_last() else { return };
+            others.iter().filter_map(follow).for_each(|next| self.descend(next, ask, most, ranks));
+            let Some(next) = follow(last) else { return };
+            node = next;
         }
     }
 
@@ -108,7 +116,10 @@ impl DecisionTree {
                     branches.map(|(node, answer)| self.child(node, question, answer)).collect();
             }
         }
-        frontier.into_iter().for_each(|node| self.nodes[node].ranks.push(rank));
+        for node in frontier {
+            let ranks = &mut self.nodes[node].ranks;
+            ranks.extend((ranks.last() != Some(&rank)).then_some(rank));
+        }
     }
 
     fn child(&mut self, node: usize, question: usize, answer: Answer) -> usize {

@@ -19,6 +19,8 @@ const MAX_LENGTH: usize = 1 << 24;
 
 /// A value of the rule language. Floats are equal if their bits are.
 #[derive(Debug, Default)]
+// With a tag of one byte, copies go by odd pieces.
+#[repr(u64)]
 pub enum Val {
     #[default]
     None,

@@ -8,6 +8,7 @@ from __future__ import annotations
 import json
 import os
 import random
+import re
 import signal
 import sys
 import tempfile
@@ -24,6 +25,7 @@ LAUNCHES = [(4, 3), (4, 2), (1, 3), (2, 4), (8, 3)]
 # A context never frees a type or an attribute.
 REQUESTS_PER_CHILD = 1000
 RETIRED = 3
+TARGET = re.compile(r'ttg\.target = "([^"]*)"')
 
 
 class Compiler:
@@ -44,7 +46,7 @@ class Compiler:
             self._backend = make_backend(GPUTarget(vendor, arch, 64 if arch.startswith("gfx9") else 32))
         else:
             raise RewarpError(f"expected a target such as cuda:90 or hip:gfx942, not {target}")
-        self.context = ir.context()
+        self.target, self.context = target, ir.context()
         ir.load_dialects(self.context)
         self._backend.load_dialects(self.context)
 
@@ -69,7 +71,7 @@ def _label(step: LonePass) -> str:
 
 class _Server:
     def __init__(self, compiler: Compiler, timeout: int, tested: Container[str]) -> None:
-        self._context, self._timeout, self._tested = compiler.context, timeout, tested
+        self._context, self._target, self._timeout, self._tested = compiler.context, compiler.target, timeout, tested
         self._pipelines = [compiler.pipeline(*launch) for launch in LAUNCHES]
         self._by_label = {_label(step): step for passes in self._pipelines for step in passes}
         self._answers = os.dup(sys.stdout.fileno())
@@ -99,6 +101,8 @@ class _Server:
         return passes[start : tested[-1] + 1]
 
     def _answer(self, request: dict[str, Any]) -> None:
+        if (named := TARGET.search(request["text"])) and named[1] != self._target:
+            raise RuntimeError(f"error: the module is for {named[1]}, and not for {self._target}")
         module, shown = parse(request["text"], self._context), None
         steps = [self._by_label[request["pass"]]] if "pass" in request else []
         if "seed" in request:

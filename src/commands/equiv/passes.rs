@@ -4,7 +4,9 @@ use std::path::Path;
 
 use rayon::prelude::*;
 use rewarp_ir::{Attr, Diagnostic, Module, Op, Trait};
-use rewarp_verify::equiv::{Counterexample, Effort, Options, Verdict, compare, options_for_pass};
+use rewarp_verify::equiv::{
+    Counterexample, Effort, Options, Verdict, compare, compare_across_pass,
+};
 use similar::{Algorithm, ChangeTag};
 
 use super::history::{Change, History, Version, functions};
@@ -72,10 +74,9 @@ fn judge(change: &Change<'_>, options: Options) -> PassVerdict {
         Change::Function { pass, before, after, .. } => (pass, before, after),
         Change::Unreadable { reason, .. } => return PassVerdict::NotChecked(reason.clone()),
     };
-    let options = options_for_pass(options, pass.name);
     let signature = |version: &Version| version.module.attr(version.function, "function_type");
     let modules = [before, after].map(with_one_entry_point);
-    match compare(&modules[0], &modules[1], targets::layouts(), &options) {
+    match compare_across_pass(pass.name, modules.each_ref(), targets::layouts(), options) {
         Verdict::Same(_) => PassVerdict::Same,
         Verdict::Different(found)
             if found.inputs.is_empty() && signature(before) != signature(after) =>

@@ -291,3 +291,22 @@ fn a_burst_of_edits_is_checked_once() {
     assert_eq!(said.matches("publishDiagnostics").count(), 1, "{said}");
     assert!(said.contains(r#""diagnostics":[]"#) && said.contains(r#""version":9"#), "{said}");
 }
+
+#[test]
+fn documents_outlast_the_restarts_that_free_declarations() {
+    let mut client = Client::start(env!("CARGO_BIN_EXE_rewarp"));
+    assert_eq!(client.open("untitled:other.rw", "fn kept() => 1;"), [] as [Value; 0]);
+    client.open("untitled:my.rw", "");
+    for edit in 0..40 {
+        let text = format!("Op my.op{edit}(a: i32) -> (b: {});", ["i32", "?"][edit % 2]);
+        assert_eq!(client.change("untitled:my.rw", &text).is_empty(), edit % 2 == 0, "{text}");
+    }
+    let other = json!({"textDocument": {"uri": "untitled:other.rw"}});
+    assert_eq!(client.request("textDocument/documentSymbol", other)["result"][0]["name"], "kept");
+    #[cfg(target_os = "linux")]
+    {
+        let command =
+            std::fs::read_to_string(format!("/proc/{}/cmdline", client.server.id())).unwrap();
+        assert!(command.contains("--resume"), "{command}");
+    }
+}

@@ -30,7 +30,7 @@ pub enum AttrClass {
     AffineMap,
     /// A bare word among a dialect's parameters.
     Keyword,
-    Enum(Arc<EnumSpec>),
+    Enum(#[serde(with = "crate::saved::enumeration")] Arc<EnumSpec>),
     /// A dialect attribute of this name.
     Dialect(Symbol),
 }

@@ -9,6 +9,9 @@ use crate::stop::Eval;
 use crate::val::check_length;
 use crate::{Machine, Map, Val};
 
+/// Up to this many elements, comparing them all beats a table.
+const FEW: usize = 6;
+
 builtins! {
     /// How many elements it has.
     Function "len<T>(list: List<T>) -> Int" |_, list: &[Val]| list.len();
@@ -53,7 +56,8 @@ builtins! {
     /// Without repeats, in the order of first appearance.
     Function "unique<T>(list: List<T>) -> List<T>" |_, list: &[Val]| {
         let mut seen = FxHashSet::default();
-        Val::list(list.iter().filter(|item| seen.insert(*item)))
+        let is_new = |&(at, item): &(usize, _)| if list.len() > FEW { seen.insert(item) } else { !list[..at].contains(item) };
+        Val::list(list.iter().enumerate().filter(is_new).map(|(_, item)| item))
     };
     /// Without the elements that are `none`.
     Function "present<T>(list: List<T?>) -> List<T>" |_, list: &[Val]| Val::list(list.iter().filter(|item| !item.is_none()));

@@ -73,25 +73,28 @@ impl Network {
         for arc in self.starts[SOURCE]..self.starts[SOURCE + 1] {
             self.push(SOURCE, arc, &mut excess, &mut active);
         }
-        let mut work = usize::MAX;
+        // Each node goes on from the arc where it stopped, so that one with many arcs is not scanned for each push.
+        let (mut work, mut current) = (usize::MAX, Vec::new());
         while let Some(node) = active.pop_back() {
             if work > self.arcs.len() {
                 self.measure_heights();
                 work = 0;
+                current.clone_from(&self.starts);
             }
             while excess[node] > 0 && self.heights[node] < nodes {
-                let mut lowest = nodes;
-                for arc in self.starts[node]..self.starts[node + 1] {
-                    let Arc { to, room, .. } = self.arcs[arc];
-                    if room > 0 && self.heights[to] < self.heights[node] {
-                        self.push(node, arc, &mut excess, &mut active);
-                    } else if room > 0 {
-                        lowest = lowest.min(self.heights[to] + 1);
-                    }
-                }
-                if excess[node] > 0 {
-                    self.heights[node] = lowest;
-                    work += self.starts[node + 1] - self.starts[node] + 1;
+                let (arcs, arc) = (self.starts[node]..self.starts[node + 1], current[node]);
+                if arc == arcs.end {
+                    work += arcs.len() + 1;
+                    current[node] = arcs.start;
+                    let open = self.arcs[arcs].iter().filter(|arc| arc.room > 0);
+                    self.heights[node] =
+                        open.map(|arc| self.heights[arc.to] + 1).fold(nodes, usize::min);
+                } else if self.arcs[arc].room > 0
+                    && self.heights[self.arcs[arc].to] < self.heights[node]
+                {
+                    self.push(node, arc, &mut excess, &mut active);
+                } else {
+                    current[node] += 1;
                 }
             }
         }

@@ -197,7 +197,7 @@ impl<'a> Driver<'a> {
             return Ok(());
         }
         let mut candidates = std::mem::take(&mut self.candidates);
-        rules.candidates(&|path| ask(module, op, path), &mut candidates);
+        rules.candidates(&|path| ask(module, op, path), usize::MAX, &mut candidates);
         if self.settings.shuffle.is_some() {
             self.shuffle(&mut candidates);
             candidates

@@ -17,6 +17,8 @@ const LEAST_GAIN: f64 = 1e-9;
 /// The operands from which checking an op for each one that changes would be quadratic.
 const WIDE_OP: usize = 64;
 
+type Ops = smallvec::SmallVec<[Op; 8]>;
+
 /// What came of an attempt.
 #[derive(Clone, Debug)]
 pub enum Outcome {
@@ -161,13 +163,13 @@ impl Machine<'_> {
     }
 
     /// Each op, erased or not, that the changes may have made invalid or given another price.
-    fn touched(&self, start: Checkpoint, skips_harmless: bool) -> Vec<Op> {
+    fn touched(&self, start: Checkpoint, skips_harmless: bool) -> Ops {
         let module = &*self.module;
         let changes = module.changes_since(start);
         let first_new = changes
             .iter()
             .find_map(|change| if let Change::Created(op) = change { Some(*op) } else { None });
-        let mut touched = self.unterminated.clone();
+        let mut touched = Ops::from_slice(&self.unterminated);
         for (index, &change) in changes.iter().enumerate() {
             match change {
                 Change::Created(op) => touched.push(op),
@@ -198,7 +200,7 @@ impl Machine<'_> {
     }
 
     pub(crate) fn verify_changes(&mut self, start: Checkpoint) -> Result<(), Diagnostic> {
-        let (module, mut ops) = (&*self.module, Vec::new());
+        let (module, mut ops) = (&*self.module, Ops::new());
         for op in self.touched(start, true).into_iter().filter(|&op| module.is_live(op)) {
             ops.push(op);
             // A terminator answers for fitting its parent, which may have changed under it.

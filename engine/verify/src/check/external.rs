@@ -212,8 +212,13 @@ impl<'g> RewriterFuzzer<'g> {
                 return Outcome::Faulty(RewriterFault::InvalidOutput(error), Some(output));
             }
         };
-        let options = equiv::options_for_pass(self.options, pass).seed(seed).effort(Effort::Quick);
-        match equiv::compare(module, &after, self.generator.rules.layouts, &options) {
+        let options = self.options.seed(seed).effort(Effort::Quick);
+        match equiv::compare_across_pass(
+            pass,
+            [module, &after],
+            self.generator.rules.layouts,
+            options,
+        ) {
             Verdict::Different(found)
                 if !found.inputs.is_empty() || !changes_signatures(module, &after) =>
             {
@@ -303,24 +308,28 @@ impl<'g> RewriterFuzzer<'g> {
         }
         let steps =
             if matches!(fault, RewriterFault::Hang) { SHRINK_STEPS_OF_HANG } else { SHRINK_STEPS };
-        let smallest = Shrinker::minimize(input, steps, |module| {
-            let text = module.print();
+        let mut smallest = input.print();
+        Shrinker::minimize(input, steps, |module| {
+            // Read afresh, so that a counterexample has the names that the reproducer has.
+            let text = module.print_bare();
+            let Ok(module) = self.read(&text) else { return false };
             self.shrink_steps += 1;
-            match self.judge(pass, module, &text, self.rewriter.rewrite(pass, &text), seed) {
+            match self.judge(pass, &module, &text, self.rewriter.rewrite(pass, &text), seed) {
                 Outcome::Faulty(found, made) if found.is_like(&fault) => {
-                    (fault, output) = (found, made)
+                    (fault, output, smallest) = (found, made, text)
                 }
                 _ => return false,
             }
             true
         });
+        let Ok(module) = self.read(&smallest) else { return };
         let after = output.as_deref().and_then(|text| self.read(text).ok());
-        let ops = telling_ops(&smallest, after.as_ref());
+        let ops = telling_ops(&module, after.as_ref());
         match self.findings.iter_mut().find(|known| known.is_like(pass, &fault) && known.ops == ops)
         {
             Some(known) => known.duplicates += 1,
             None => {
-                let (pass, input) = (pass.to_owned(), smallest.print());
+                let (pass, input) = (pass.to_owned(), smallest);
                 self.findings.push(RewriterFinding {
                     pass,
                     fault,

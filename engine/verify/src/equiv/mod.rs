@@ -7,6 +7,7 @@ mod draw;
 mod edges;
 mod inputs;
 mod judge;
+mod pass;
 mod postponed;
 mod races;
 mod report;
@@ -16,6 +17,7 @@ mod side;
 use rewarp_ir::{Module, Op};
 use rewarp_layout::Layouts;
 
+pub use self::pass::compare_across_pass;
 pub use self::report::{Counterexample, Evidence, Verdict};
 use self::search::Search;
 use self::side::Side;
@@ -67,12 +69,6 @@ impl Options {
     pub fn aliasing(self, aliasing: bool) -> Self {
         Self { aliasing, ..self }
     }
-}
-
-/// Adds what a compiler's pass of this name may assume. Those that overlap a loop's trips move loads past stores.
-pub fn options_for_pass(options: Options, pass: &str) -> Options {
-    let words = ["pipeline", "warp-specializ", "warp_specializ", "warpspec", "pingpong"];
-    options.aliasing(options.aliasing && !words.iter().any(|word| pass.contains(word)))
 }
 
 /// A verdict, and what the search for it saw on the way.

@@ -61,3 +61,14 @@ pub(crate) enum Token {
     Invalid,
     End,
 }
+
+/// The length of the [`Token::Value`] that the text starts with, if that is of the plainest kind.
+#[inline]
+pub(super) fn plain_value(text: &[u8]) -> Option<usize> {
+    let is_number = text.get(1)?.is_ascii_digit();
+    let goes_on = |byte: &u8| {
+        byte.is_ascii_digit() || !is_number && (byte.is_ascii_lowercase() || *byte == b'_')
+    };
+    let length = 1 + text[1..].iter().position(|byte| !goes_on(byte))?;
+    (length > 1 && matches!(text[length], b' ' | b',' | b')' | b':' | b'\n')).then_some(length)
+}

@@ -76,21 +76,26 @@ impl<'s> Parser<'s> {
         parser
     }
 
-    /// Half of all tokens are one mark, which is not worth starting the lexer for.
+    /// Most tokens are one mark or a plain name, which is not worth starting the lexer for.
     #[inline]
     fn lex(&self, from: usize) -> Cursor {
-        let bytes = self.text.as_bytes();
-        let start = from + usize::from(bytes.get(from) == Some(&b' '));
-        let token = match bytes.get(start) {
-            Some(b'(') => Token::LParen,
-            Some(b')') => Token::RParen,
-            Some(b',') => Token::Comma,
-            Some(b':') => Token::Colon,
-            Some(b'=') => Token::Equal,
-            Some(b'<') => Token::Less,
-            _ => return self.lex_any(from),
+        let (bytes, mut start) = (self.text.as_bytes(), from);
+        while let Some(b' ' | b'\n') = bytes.get(start) {
+            start += 1;
+        }
+        let (token, length) = match bytes.get(start) {
+            Some(b'(') => (Token::LParen, 1),
+            Some(b')') => (Token::RParen, 1),
+            Some(b',') => (Token::Comma, 1),
+            Some(b':') => (Token::Colon, 1),
+            Some(b'=') => (Token::Equal, 1),
+            Some(b'<') => (Token::Less, 1),
+            Some(b'%') if let Some(length) = lexer::plain_value(&bytes[start..]) => {
+                (Token::Value, length)
+            }
+            _ => return Cursor { previous_end: from, ..self.lex_any(start) },
         };
-        Cursor { token, start, end: start + 1, previous_end: from }
+        Cursor { token, start, end: start + length, previous_end: from }
     }
 
     #[inline(never)]

@@ -36,6 +36,10 @@ pub(super) fn compile(op: &str, site: &mut Site) -> Compiled {
         "maxsi" | "maxui" => binary(site, Binary::Max, op == "maxsi")?,
         "addui_extended" | "mului_extended" | "mulsi_extended" => extended(site, op)?,
         "cmpi" => compare_integers(site)?,
+        // One condition picks a whole tensor, and the other may have other sizes.
+        "select" if !site.operand(0)?.is_tensor() && site.result(0)?.is_tensor() => {
+            super::function(|_, operands| select(&operands))
+        }
         "select" => elementwise(site, select),
         "extsi" | "trunci" | "index_cast" => resize(site, true)?,
         "extui" | "index_castui" => resize(site, false)?,

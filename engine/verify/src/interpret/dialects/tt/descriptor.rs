@@ -39,6 +39,9 @@ fn signed(value: &Value, width: u32) -> Lane {
 pub(super) fn make(site: &Site) -> Run<Action> {
     let (rank, widths) = (site.result(0)?.shape()?.len(), widths(site)?);
     well_formed([1 + 2 * rank, 1 + 3 * rank].contains(&widths.len()))?;
+    // Triton's verifier lets the two differ, and then its lowerings disagree on the strides.
+    let base = site.operand(0)?.pointee()?;
+    well_formed(base.bytes() == site.result(0)?.element.bytes())?;
     let pads_nan = site.int("padding").is_ok_and(|padding| padding == PAD_NAN);
     Ok(action(move |_, operands| {
         let mut words: Vec<_> =
