@@ -11,6 +11,7 @@ import argparse
 import os
 import re
 import shutil
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -20,6 +21,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from kernels import STEPS, kernel
+from shapes import shape_job
 
 ROOT = Path(__file__).resolve().parents[1]
 SHARED = Path(os.environ.get("SHARED", ROOT.parent / "shared"))
@@ -46,7 +48,7 @@ class Bench:
     def __init__(self, folder: Path, repeat: int) -> None:
         self.folder, self.repeat = folder, repeat
 
-    def once(self, command: Command, wall: bool) -> float:
+    def once(self, command: Command, wall: bool = False) -> float:
         start = time.perf_counter()
         with open(self.folder / "stdout", "w") as out:
             process = subprocess.Popen(command, stdout=out)
@@ -56,9 +58,9 @@ class Bench:
         return 1e3 * (time.perf_counter() - start if wall else usage.ru_utime + usage.ru_stime)
 
     def times(self, *commands: Command, wall: bool = False) -> list[float]:
-        """The least time of each command in ms, of several rounds in which they take turns."""
+        """The median time of each command in ms, of several rounds in which they take turns."""
         rounds = [[self.once(command, wall) for command in commands] for _ in range(self.repeat)]
-        return [min(column) for column in zip(*rounds, strict=True)]
+        return medians(rounds)
 
     def megabytes(self, command: Command) -> float:
         # A child of this process would start from this one's peak.
@@ -75,6 +77,10 @@ class Bench:
             if renamed(output(command)) != renamed(output([REWARP, "opt", case / "expected.mlir"])):
                 sys.exit(f"wrong result for {case.name}")
         return case, command
+
+
+def medians(rounds: Sequence[Sequence[float]]) -> list[float]:
+    return [statistics.median(column) for column in zip(*rounds, strict=True)]
 
 
 def output(command: Command) -> str:
@@ -118,12 +124,30 @@ def many_ops(bench: Bench) -> Iterator[Row]:
 def against_triton(bench: Bench) -> Iterator[Row]:
     output([*LAYOUTS, "--out-dir", bench.folder / "layouts", *KERNELS])
     output([*TRITON, "verify", *(bench.folder / "layouts").iterdir()])
-    us = sum(bench.times(*([*LAYOUTS, path] for path in KERNELS)))
-    timer = ["env", f"PYTHONPATH={SHARED / 'tools'}", PYTHON, ROOT / "benches/triton_pass.py", str(bench.repeat)]
-    peer = float(output([*timer, *KERNELS]))
+    script = [
+        "env",
+        f"PYTHONPATH={SHARED / 'tools'}",
+        "TRITON_DEFAULT_FP_FUSION=1",
+        PYTHON,
+        ROOT / "benches/triton_pass.py",
+    ]
+    paths = [*KERNELS, bench.folder / "sort.ttgir"]
+    output([*script, "--sort", paths[-1]])
+    our_rounds, their_rounds = [], []
+    for _ in range(bench.repeat):
+        our_rounds.append([bench.once([*LAYOUTS, path]) for path in paths])
+        their_rounds.append([float(word) for word in output([*script, *paths]).split()])
+    (*ours, our_sort), (*theirs, their_sort) = medians(our_rounds), medians(their_rounds)
+    us, peer = sum(ours), sum(theirs)
     yield Row(
-        f"layouts, {len(KERNELS)} kernels", f"{us:.0f} ms; Triton {peer:.0f} ms", peer / us, 2, "times faster", True
+        f"layouts, {len(KERNELS)} kernels", f"{us:.0f} ms; Triton {peer:.0f} ms", peer / us, 3, "times faster", True
     )
+    ratios = {path.name: us / peer for path, us, peer in zip(KERNELS, ours, theirs, strict=True)}
+    worst = max(ratios, key=ratios.__getitem__)
+    figures = f"{sum(ratio > 1 for ratio in ratios.values())} are slower; {worst}"
+    yield Row("layouts, the worst kernel", figures, ratios[worst], 1, "times the time")
+    figures = f"{our_sort:.0f} ms; Triton {their_sort:.0f} ms"
+    yield Row("layouts, a sort of 4,096", figures, our_sort / their_sort, 1, "times the time")
 
 
 def large_kernels(bench: Bench) -> Iterator[Row]:
@@ -139,8 +163,35 @@ def large_kernels(bench: Bench) -> Iterator[Row]:
         )
 
 
+def shapes(bench: Bench) -> Iterator[Row]:
+    """The worst growth among the corpus's shapes of input."""
+    make = [sys.executable, SHARED / "tools/make_shapes.py"]
+    aligned = re.search(r"```rw aligned.rw\n(.*?)```", (ROOT / "docs/tutorial.md").read_text(), re.DOTALL)
+    (bench.folder / "aligned.rw").write_text(aligned[1] if aligned else "")
+    times, memory = {}, {}
+    for shape in output(make).split():
+        arguments, size = shape_job(shape)
+        commands = []
+        for count in (size, 10 * size):
+            path = bench.folder / f"{shape}-{count}.{'rw' if shape.startswith('rw_') else 'mlir'}"
+            path.write_text(output([*make, shape, str(count)]))
+            # Two shapes are files full of mistakes.
+            status = int(shape in ("rw_typos", "rw_syntax"))
+            script = f'cd "$0"; "$@" 2> stderr; [ $? = {status} ]'
+            commands.append(["sh", "-c", script, bench.folder, Path(REWARP).absolute(), *arguments.split(), path])
+        small, large = bench.times(*commands)
+        times[shape] = large / small
+        memory[shape] = bench.megabytes(commands[1]) / bench.megabytes(commands[0])
+    for growth, unit in ((times, "times the time"), (memory, "times the memory")):
+        worst = max(growth, key=growth.__getitem__)
+        yield Row(f"10 times the size, the worst of {len(growth)} shapes", worst, growth[worst], 15, unit)
+
+
 def start_up(bench: Bench) -> Iterator[Row]:
-    ours, theirs = [*LAYOUTS, os.devnull], ["mlir-opt", "--mlir-disable-threading", os.devnull]
+    ours, theirs = (
+        [REWARP, "opt", "--rules", "triton/fast", os.devnull],
+        ["mlir-opt", "--mlir-disable-threading", os.devnull],
+    )
     us, peer = bench.times(ours, theirs)
     yield Row("start-up", f"{us:.1f} ms; mlir-opt {peer:.0f} ms", us, 5, "ms")
     us, peer = bench.megabytes(ours), bench.megabytes(theirs)
@@ -174,6 +225,7 @@ BENCHMARKS: dict[str, Callable[[Bench], Iterator[Row]]] = {
     "ops": many_ops,
     "layouts": against_triton,
     "kernels": large_kernels,
+    "shapes": shapes,
     "start": start_up,
     "files": many_files,
 }
@@ -182,7 +234,7 @@ BENCHMARKS: dict[str, Callable[[Bench], Iterator[Row]]] = {
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("names", nargs="*", metavar="NAME", help=f"some of {', '.join(BENCHMARKS)} (default: all)")
-    parser.add_argument("--repeat", type=int, default=5, help="take the best of this many runs (5)")
+    parser.add_argument("--repeat", type=int, default=5, help="take the median of this many runs (5)")
     args = parser.parse_args()
     if unknown := set(args.names) - set(BENCHMARKS):
         parser.error(f"no such benchmark: {', '.join(sorted(unknown))}")

@@ -13,6 +13,7 @@ use serde_json::json;
 use client::Client;
 
 const KEYSTROKES: usize = 50;
+const EDITS: usize = 1000;
 const URI: &str = "untitled:pack.rw";
 
 fn main() {
@@ -42,6 +43,19 @@ fn main() {
         });
         println!("{path:<28} {lines:5} {diagnostics} {completion}");
     }
+    let dialect = rewarp::builtin::file("dialects/scf.rw").expect("it is built in");
+    let mut client = Client::start(&program);
+    client.open(URI, dialect.text());
+    let edit = |count| {
+        client.change(URI, &format!("{}Op my.op{count}();", dialect.text()));
+        megabytes(&client)
+    };
+    let sizes = Vec::from_iter((0..EDITS).map(edit));
+    let [first, last] =
+        [&sizes[..100], &sizes[EDITS - 100..]].map(|part| part.iter().copied().fold(0.0, f64::max));
+    println!(
+        "Over {EDITS} edits of a dialect, the most memory: {first:.0} MB in the first hundred, {last:.0} MB in the last."
+    );
 }
 
 fn measure(client: &mut Client, mut keystroke: impl FnMut(&mut Client, usize)) -> String {
@@ -62,4 +76,14 @@ fn cpu_milliseconds(client: &Client) -> f64 {
     let statistics = std::fs::read_to_string(format!("/proc/{}/schedstat", client.server.id()));
     let nanoseconds = statistics.ok().and_then(|text| text.split(' ').next()?.parse().ok());
     nanoseconds.unwrap_or(f64::NAN) / 1e6
+}
+
+/// Resident memory. NaN except on Linux.
+fn megabytes(client: &Client) -> f64 {
+    let status =
+        std::fs::read_to_string(format!("/proc/{}/status", client.server.id())).unwrap_or_default();
+    let kilobytes = status
+        .lines()
+        .find_map(|line| line.strip_prefix("VmRSS:")?.split_whitespace().next()?.parse().ok());
+    kilobytes.unwrap_or(f64::NAN) / 1024.0
 }

@@ -1,6 +1,6 @@
-"""Prints the CPU time in ms that Triton takes to parse, run its layout pass on, and print the files, all in one process.
+"""Prints the CPU time in ms that Triton takes to parse each file, run its layout pass on it and print it, in one process.
 
-The arguments are the number of runs to take the best of, and the files. It needs the oracles on PYTHONPATH.
+With `--sort FILE` it writes a `tl.sort` of 4,096 as that pass gets it. It needs the oracles on PYTHONPATH.
 """
 
 from __future__ import annotations
@@ -10,9 +10,28 @@ import sys
 import time
 from pathlib import Path
 
+import triton
+import triton.language as tl
 import triton_oracle as oracle
 
 DEFAULTS = argparse.Namespace(num_stages=None, target="cuda:90", num_warps=4)
+
+
+@triton.jit
+def sort(x, out):
+    places = tl.arange(0, 4096)
+    tl.store(out + places, tl.sort(tl.load(x + places)))
+
+
+def write_sort(path: Path) -> None:
+    compiler, context = oracle.Compiler(DEFAULTS.target, num_warps=DEFAULTS.num_warps), oracle.new_context()
+    backend, options = compiler.backend, compiler.options
+    source = triton.compiler.ASTSource(sort, {"x": "*fp32", "out": "*fp32"})
+    codegen = backend.get_codegen_implementation(options)
+    module = source.make_ir(compiler.target, options, codegen, backend.get_module_map(), context)
+    module = compiler.stages["ttir"](module, {})
+    oracle.apply(module, compiler.pipeline()[: compiler.position("coalesced")])
+    path.write_text(oracle.show(module, locations=False))
 
 
 def milliseconds(path: Path) -> float:
@@ -29,5 +48,7 @@ def milliseconds(path: Path) -> float:
 
 
 if __name__ == "__main__":
-    repeat, *paths = sys.argv[1:]
-    print(sum(min(milliseconds(Path(path)) for _ in range(int(repeat))) for path in paths))
+    if sys.argv[1] == "--sort":
+        write_sort(Path(sys.argv[2]))
+    else:
+        print(*(milliseconds(Path(path)) for path in sys.argv[1:]))

@@ -224,3 +224,23 @@ fn a_pass_may_give_a_reshape_that_reorders_another_order() {
     assert_eq!(verdict("allow_reorder"), "undecided");
     assert_eq!(verdict(""), "different");
 }
+
+#[test]
+fn a_pipeliner_may_divide_by_zero_for_a_trip_that_never_comes() {
+    let quotient = "%q = arith.divui %a, %b : i4";
+    let module = |ahead, inside| {
+        format!(
+            "module {{ func.func @f(%a: i4, %b: i4, %c: i1) -> i4 {{\n{ahead}
+            %r = scf.if %c -> i4 {{ {inside}\n scf.yield %q : i4 }} else {{ scf.yield %a : i4 }}
+            return %r : i4\n}} }}\n"
+        )
+    };
+    let status = |pass| {
+        passes(&[
+            part("Before", pass, &module("", quotient)),
+            part("Before", "next", &module(quotient, "")),
+        ])
+        .0
+    };
+    assert_eq!((status("tritongpu-pipeline"), status("licm")), (0, 1));
+}

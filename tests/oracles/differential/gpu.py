@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ctypes
 import functools
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -26,8 +27,10 @@ def device_memory(size: int) -> ctypes.c_uint64:
     return address
 
 
-def launch(cubin: bytes, warps: int, shared: int, offsets: list[int], scalar: int, memory: np.ndarray) -> np.ndarray:
-    """The memory after the run. The kernel takes a pointer to each offset, and then the scalar."""
+def launch(
+    cubin: bytes, warps: int, shared: int, offsets: list[int], scalars: Sequence[int], memory: np.ndarray
+) -> np.ndarray:
+    """The memory after the run. The kernel takes a pointer to each offset, and then the scalars."""
     base, host, size = device_memory(memory.nbytes), ctypes.c_void_p(memory.ctypes.data), ctypes.c_size_t(memory.nbytes)
     module, function = ctypes.c_void_p(), ctypes.c_void_p()
     call("cuModuleLoadData", ctypes.byref(module), cubin)
@@ -35,7 +38,7 @@ def launch(cubin: bytes, warps: int, shared: int, offsets: list[int], scalar: in
     call("cuFuncSetAttribute", function, MAX_DYNAMIC_SHARED_SIZE_BYTES, shared)
     call("cuMemcpyHtoD_v2", base, host, size)
     # Triton adds two pointers to scratch memory.
-    values = [ctypes.c_uint64(value) for value in (*(base.value + offset for offset in offsets), scalar, 0, 0)]
+    values = [ctypes.c_uint64(value) for value in (*(base.value + offset for offset in offsets), *scalars, 0, 0)]
     addresses = (ctypes.c_void_p * len(values))(*map(ctypes.addressof, values))
     call("cuLaunchKernel", function, 1, 1, 1, 32 * warps, 1, 1, shared, None, addresses, None)
     call("cuMemcpyDtoH_v2", host, base, size)

@@ -148,7 +148,9 @@ class Warp:
 
     def put(self, register: str, value: np.ndarray, bits: int) -> None:
         value = value.astype(U64) & ones(bits)
-        self.registers[register] = value if self.active is ALL_LANES else np.where(self.active, value, self.get(register))
+        self.registers[register] = (
+            value if self.active is ALL_LANES else np.where(self.active, value, self.get(register))
+        )
 
     # Arithmetic
 
@@ -261,7 +263,9 @@ class Warp:
 
     def do_redux(self, step: Instruction, to: str, a: str, mask: str) -> None:
         value, combine = self.typed(step, a), BINARY[step.modifiers[1]]
-        totals = {group: combine.reduce(value[int(group) >> LANES & 1 == 1]) for group in set(self.get(mask) & ones(32))}
+        totals = {
+            group: combine.reduce(value[int(group) >> LANES & 1 == 1]) for group in set(self.get(mask) & ones(32))
+        }
         self.put(to, np.array([totals[group] for group in self.get(mask) & ones(32)]), 32)
 
     def do_vote(self, step: Instruction, to: str, condition: str, _: str) -> None:
@@ -327,7 +331,7 @@ class Warp:
         for lane in LANES[self.active]:
             target, start, count = targets[lane], int(sources[lane]), int(counts[lane])
             self.shared[target : target + int(size, 0)] = 0
-            self.shared[target : target + count] = self.memory[start : start + count]
+            self.shared[target : target + count] = self.memory[np.arange(start, start + count)]
 
     def matrix_halves(self, step: Instruction, rows: str, matrix: int) -> list[np.ndarray]:
         """Where the two halves of each lane's register lie, in one of an instruction's 8x8 matrices."""

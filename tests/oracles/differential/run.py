@@ -9,16 +9,11 @@ from __future__ import annotations
 import argparse
 import collections
 import functools
-import multiprocessing
 import os
-import re
 import runpy
 import shutil
-import signal
-import sys
 import tempfile
 import time
-from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -26,21 +21,16 @@ from typing import Any, NamedTuple
 import gpu
 import rewarp.triton
 import triton
+from isolation import FORK, Fault, Isolated
 from ptx_simulator import Unsupported, simulate
 from random_kernels import SIGNATURE, TRIPS, Kernel, random_kernel
 from reference import Memory, expected_buffers
 from triton.backends.compiler import GPUTarget
 from triton.compiler import ASTSource, make_backend
 
-SECONDS_FOR_A_KERNEL = 120
-FORK = multiprocessing.get_context("fork")
 SHARED_LIMITS = {"cuda:80": 166912, "cuda:90": 232448, "cuda:100": 232448, "hip:gfx950": 163840, "hip:gfx1250": 327680}
 SMALLEST_SHARED_LIMIT = 65536
 MEMORY = Memory()
-
-
-class Fault(Exception):
-    """What went wrong with one side."""
 
 
 class Compiled(NamedTuple):
@@ -52,43 +42,6 @@ class Compiled(NamedTuple):
 def gpu_target(name: str) -> GPUTarget:
     vendor, arch = name.split(":")
     return GPUTarget(vendor, int(arch) if vendor == "cuda" else arch, 64 if arch.startswith("gfx9") else 32)
-
-
-class Isolated:
-    """Calls functions in a process of its own, and replaces that after a fault.
-
-    A failed assertion in Triton ends the process, and a kernel's fault spoils its CUDA context.
-    """
-
-    def __init__(self) -> None:
-        self._pool: ProcessPoolExecutor | None = None
-        self._errors = tempfile.TemporaryFile("a+", errors="replace")  # noqa: SIM115
-
-    def __call__(self, function: Callable[..., Any], *arguments: Any) -> Any:
-        self._pool = self._pool or ProcessPoolExecutor(1, FORK, os.dup2, (self._errors.fileno(), sys.stderr.fileno()))
-        self._errors.truncate(self._errors.seek(0))
-        try:
-            return self._pool.submit(in_time, function, *arguments).result()
-        except RuntimeError as error:
-            self.close()
-            self._errors.seek(0)
-            cause = re.search(r"(error|ERROR|Assertion).{0,300}", self._errors.read())
-            raise Fault(f"fails in {function.__name__}: {cause[0] if cause else str(error)[-300:]!r}") from error
-
-    def close(self) -> None:
-        if self._pool:
-            self._pool.shutdown()
-        self._pool = None
-
-
-def in_time(function: Callable[..., Any], *arguments: Any) -> Any:
-    signal.alarm(SECONDS_FOR_A_KERNEL)
-    try:
-        return function(*arguments)
-    except Exception as error:  # noqa: BLE001  # Triton's own exceptions cannot all be pickled.
-        raise RuntimeError(str(error)) from None
-    finally:
-        signal.alarm(0)
 
 
 @functools.cache
@@ -141,7 +94,7 @@ class Checker:
         if args.mode == "lower":
             return
         if args.mode == "gpu":
-            final = self.device(gpu.launch, *compiled, MEMORY.offsets, TRIPS, MEMORY.initial)
+            final = self.device(gpu.launch, *compiled, MEMORY.offsets, [TRIPS], MEMORY.initial)
         else:
             final = MEMORY.initial.copy()
             try:

@@ -1,29 +1,31 @@
 //! What a compiler's own pass may assume, beyond what a rule may.
 
-use rewarp_ir::{Attr, Module, Op};
+use rewarp_ir::{Attr, InsertPoint, Module, Op, OpState};
 use rewarp_layout::Layouts;
 
 use super::{Options, Verdict, compare};
 
-/// A pass with one of these in its name overlaps a loop's trips, and so moves loads past stores.
-const ASSUME_NO_ALIAS: [&str; 5] =
+/// A pass with one of these in its name overlaps a loop's trips. It moves loads past stores, and works ahead for trips that may not come.
+const OVERLAP_TRIPS: [&str; 5] =
     ["pipeline", "warp-specializ", "warp_specializ", "warpspec", "pingpong"];
 
 /// As [`compare`], for the input and the output of the pass of this name.
 pub fn compare_across_pass(
     pass: &str,
-    modules: [&Module; 2],
+    [before, after]: [&Module; 2],
     layouts: &Layouts,
     options: Options,
 ) -> Verdict {
-    let options = options
-        .aliasing(options.aliasing && !ASSUME_NO_ALIAS.iter().any(|word| pass.contains(word)));
-    let verdict = compare(modules[0], modules[1], layouts, &options);
+    let overlaps = OVERLAP_TRIPS.iter().any(|word| pass.contains(word));
+    let options = options.aliasing(options.aliasing && !overlaps);
+    let again = |before: &Module, after: &Module| compare(before, after, layouts, &options);
+    let works_ahead = overlaps || pass.replace('_', "-").contains("fuse-nested-loops");
+    let tolerant = works_ahead.then(|| with_total_division(after)).flatten();
+    let after = tolerant.as_ref().unwrap_or(after);
+    let verdict = again(before, after);
     if !matches!(verdict, Verdict::Different(_)) {
         return verdict;
     }
-    let [before, after] = modules;
-    let again = |before: &Module, after: &Module| compare(before, after, layouts, &options);
     if let Some(before) = in_fixed_order(before)
         && let Verdict::Same(_) = again(&before, in_fixed_order(after).as_ref().unwrap_or(after))
     {
@@ -42,6 +44,31 @@ fn edited(module: &Module, ops: Vec<Op>, edit: impl Fn(&mut Module, Op)) -> Opti
     ops.into_iter().for_each(|op| edit(&mut edited, op));
     edited.commit();
     Some(edited)
+}
+
+/// A GPU divides by zero without a trap, so a quotient that is worked out ahead and never used does no harm.
+fn with_total_division(module: &Module) -> Option<Module> {
+    let divides = |&op: &Op| {
+        let name = module.name(op);
+        name.dialect() == "arith"
+            && (name.contains("div") || name.contains("rem"))
+            && name.ends_with('i')
+    };
+    edited(module, module.walk(module.root()).filter(divides).collect(), |module, op| {
+        let divisor = module.operands(op)[1];
+        let ty = module.ty(divisor);
+        let mut build = |state: OpState| {
+            let new = module.build(state.results(&[ty]).origin(op), InsertPoint::Before(op));
+            module.results(new)[0]
+        };
+        let one = Attr::int(1, ty.element());
+        let one = build(
+            OpState::new("arith.constant")
+                .attr("value", if ty.shape().is_some() { Attr::splat(ty, one) } else { one }),
+        );
+        let nonzero = build(OpState::new("arith.maxui").operands(&[divisor, one]));
+        module.set_operand(op, 1, nonzero);
+    })
 }
 
 /// The module with no reshape that may reorder, if it has one.

@@ -228,7 +228,11 @@ impl Compiler<'_> {
         let has_regions = !module.regions(op).is_empty();
         let issuer = (!has_regions && !module.is_pure(op)).then(|| Rc::new(self.issuer(op)));
         let name = module.name(op);
-        let passes_values_on = name.dialect() == "scf" || name.starts_with("ttng.warp_group_dot");
+        // A choice by one condition is a branch that a canonicalizer has flattened.
+        let is_branch =
+            name == "arith.select" && module.ty(module.operands(op)[0]).shape().is_none();
+        let passes_values_on =
+            is_branch || name.dialect() == "scf" || name.starts_with("ttng.warp_group_dot");
         Instruction {
             op,
             action,

@@ -1,0 +1,90 @@
+"""Kernels that Triton miscompiles. Each takes the buffers `x` and `out`, and two integers."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+import triton.language as tl
+from triton import jit
+
+ALL = ("3.6", "3.7", "3.8", "3.9")
+
+
+class Fault(NamedTuple):
+    kernel: Any
+    """A function, or the name of a file of TTIR."""
+    culprit: str
+    releases: tuple[str, ...]
+    dtype: str
+    integers: tuple[int, int]
+    expected: Callable[[np.ndarray], Any]
+    """The start of `out`, given `x`. Before the launch, `out` is all zeros."""
+
+
+@jit
+def sum_of_maxima(x, out, n, _):
+    """Each thread adds up its own maxima, as if the sum were a maximum too."""
+    rows, columns = tl.arange(0, 4), tl.arange(0, 256)
+    total = tl.zeros((4,), tl.float32)
+    for step in range(n):
+        total += tl.max(tl.load(x + (step * 4 + rows[:, None]) * 256 + columns[None, :]), 1)
+    tl.store(out + rows, total)
+
+
+@jit
+def sum_minus_total(x, out, n, _):
+    """The same, for an update that does not associate."""
+    rows, columns = tl.arange(0, 4), tl.arange(0, 256)
+    total = tl.zeros((4,), tl.float32)
+    for step in range(n):
+        total -= tl.sum(tl.load(x + (step * 4 + rows[:, None]) * 256 + columns[None, :]), 1)
+    tl.store(out + rows, total)
+
+
+@jit
+def recurrence(x, out, n, _):
+    """A trip's load is started before the store of the trip before, which wrote the same place."""
+    places = tl.arange(0, 128)
+    for _step in tl.range(n, num_stages=3):
+        tl.store(out + places, tl.load(out + places) + tl.load(x + places))
+
+
+@jit
+def far_step(x, out, n, step):
+    """The pipeliner's counter runs ahead and overflows, so it loads for a trip that never comes."""
+    places = tl.arange(0, 128)
+    for start in tl.range(1, n, step, num_stages=3):
+        tl.store(out + places, tl.load(x + (start - 1) + places))
+
+
+@jit
+def unrolled_empty_range(x, out, first, last):
+    """An unrolled loop whose end lies before its start has trips."""
+    for _step in tl.range(first, last, 2, loop_unroll_factor=3):
+        tl.store(out, tl.load(out) + 1)
+
+
+FAULTS = [
+    Fault(
+        sum_of_maxima,
+        "optimize_thread_locality",
+        ALL,
+        "float32",
+        (3, 0),
+        lambda x: x[:3072].reshape(3, 4, 256).max(2).sum(0),
+    ),
+    Fault(
+        sum_minus_total,
+        "optimize_thread_locality",
+        ALL,
+        "float32",
+        (3, 0),
+        lambda x: -x[:3072].reshape(3, 4, 256).sum((0, 2)),
+    ),
+    Fault(recurrence, "pipeline", ALL, "int32", (4, 0), lambda x: 4 * x[:128]),
+    Fault(far_step, "pipeline", ALL, "int32", (1, 2**31 - 1), lambda _: [0]),
+    Fault(unrolled_empty_range, "loop_unroll", ALL, "int32", (10, 4), lambda _: [0]),
+    Fault("unsigned-loop.ttir", "triton_licm", ALL, "int32", (2**31 - 1, 2**31), lambda x: x[:1]),
+]
