@@ -158,6 +158,18 @@ mod commands {
     }
 
     #[test]
+    fn one_error_in_functions_of_several_names_is_one_finding() {
+        let files = ["first", "second"].map(|name| function(name, SUM));
+        let sandbox = Sandbox::with(&[("lit.mlir", &files.join("// -----\n"))]);
+        let command = r#"name=$(grep -oE '@(first|second)') && echo "tt.assert
+            error: bad $name" >&2 && exit 1; exit 0"#;
+        let flags = ["--validate", "true", "--keep-going", "--seconds", "2"];
+        let ran = sandbox.run(&[&["fuzz", "lit.mlir", "--command", command], &flags[..]].concat());
+        ran.exits(1).prints("finding 1, failure: error: bad @first");
+        assert!(!ran.stdout.contains("bad @second"), "{}", ran.stdout);
+    }
+
+    #[test]
     fn a_command_that_shows_nothing_is_undecided() {
         fuzz("cat", &["--seconds", "1"]).0.exits(3).prints("changed 0 of");
         fuzz("no-such-command", &[]).0.exits(2).says("cannot run `no-such-command`");
@@ -178,6 +190,40 @@ fn a_pass_may_fold_a_function_with_other_rounding() {
     let call = "%x = arith.constant 1.0 : f32\n%r = math.cosh %x : f32\nreturn %r : f32";
     assert_eq!(verdict_on("() -> f32", call, &folded("1.5430806")), "same");
     assert_eq!(verdict_on("() -> f32", call, &folded("1.55")), "different");
+    let beside = |body: &str| {
+        format!("%o = math.cosh %a fastmath<nnan> : f32\n{body}")
+            .replace("%r : f32", "%r, %o : f32, f32")
+    };
+    let signature = "(%a: f32) -> (f32, f32)";
+    assert_eq!(verdict_on(signature, &beside(call), &beside(&folded("1.5430806"))), "same");
+}
+
+#[test]
+fn a_pass_may_take_an_undefined_divisor_for_zero() {
+    let quotient = |divisor| {
+        let ty = "tensor<1xi8>";
+        format!("%d = {divisor} : {ty}\n%r = arith.divui %a, %d : {ty}\nreturn %r : {ty}")
+    };
+    let (signature, by_zero) =
+        ("(%a: tensor<1xi8>) -> tensor<1xi8>", quotient("arith.constant dense<0>"));
+    assert_ne!(verdict_on(signature, &quotient("tensor.empty()"), &by_zero), "different");
+    assert_eq!(verdict_on(signature, &quotient("arith.constant dense<1>"), &by_zero), "different");
+}
+
+#[test]
+fn a_pass_may_narrow_an_offset_into_a_short_buffer() {
+    let load = |offset, ty| {
+        format!(
+            "%n = arith.trunci %i : i64 to i32\n%q = tt.addptr %p, {offset} : !tt.ptr<f32>, {ty}
+            %r = tt.load %q : !tt.ptr<f32>\nreturn %r : f32"
+        )
+    };
+    let verdict = |promise| {
+        let signature = format!("(%p: !tt.ptr<f32> {promise}, %i: i64) -> f32");
+        verdict_on(&signature, &load("%i", "i64"), &load("%n", "i32"))
+    };
+    assert_eq!(verdict("{tt.pointer_range = 32 : i32}"), "same");
+    assert_eq!(verdict(""), "different");
 }
 
 #[test]
@@ -226,8 +272,8 @@ fn a_pass_may_give_a_reshape_that_reorders_another_order() {
 }
 
 #[test]
-fn a_pipeliner_may_divide_by_zero_for_a_trip_that_never_comes() {
-    let quotient = "%q = arith.divui %a, %b : i4";
+fn a_pipeliner_may_divide_by_anything_for_a_trip_that_never_comes() {
+    let quotient = "%q = arith.divsi %a, %b : i4";
     let module = |ahead, inside| {
         format!(
             "module {{ func.func @f(%a: i4, %b: i4, %c: i1) -> i4 {{\n{ahead}

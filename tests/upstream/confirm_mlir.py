@@ -1,7 +1,7 @@
 """Confirms each fault in mlir/ with LLVM's own tools, and that `rewarp equiv` sees the wrong results too.
 
 In a file that `gives` a number, `@main` must return that under mlir-runner, and another after each of its `passes`.
-On any other file, each of the passes must fail.
+On any other file, each of the passes must fail, or print what cannot be read.
 """
 
 from __future__ import annotations
@@ -65,8 +65,9 @@ def is_confirmed(path: Path, name: str) -> bool:
     text = path.read_text()
     after, gives = run("mlir-opt", f"--{name}", path), re.search(r"// gives: (.*)", text)
     if not gives:
-        print(f"{path.stem}, {name}: ends with status {after.returncode}")
-        return after.returncode != 0 and run("mlir-opt", path).returncode == 0
+        status = after.returncode or run("mlir-opt", text=after.stdout).returncode
+        print(f"{path.stem}, {name}: ends with status {status}")
+        return status != 0 and run("mlir-opt", path).returncode == 0
     right, wrong = result(text), result(after.stdout)
     status = run(os.environ["REWARP"], "equiv", path, "-", text=after.stdout).returncode
     print(f"{path.stem}, {name}: {right} becomes {wrong}; equiv ends with status {status}")

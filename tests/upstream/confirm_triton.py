@@ -60,11 +60,11 @@ def is_right(fault: Fault, on_gpu: bool, skips_culprit: bool) -> bool:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--gpu", action="store_true", help="run on an H100, rather than simulate the integer kernels")
+    parser.add_argument("--gpu", action="store_true", help="run on an H100, rather than simulate the PTX")
     on_gpu, surprises = parser.parse_args().gpu, 0
     os.environ.update(TRITON_ALWAYS_COMPILE="1", TRITON_DEFAULT_FP_FUSION="1")
     release = ".".join(triton.__version__.split(".")[:2])
-    for fault in [fault for fault in FAULTS if on_gpu or fault.dtype == "int32"]:
+    for fault in FAULTS:
         name = fault.kernel if isinstance(fault.kernel, str) else fault.kernel.fn.__name__
         without, stock = (is_right(fault, on_gpu, skips_culprit) for skips_culprit in (True, False))
         words = ["wrong", "right"]

@@ -66,6 +66,22 @@ def unrolled_empty_range(x, out, first, last):
         tl.store(out, tl.load(out) + 1)
 
 
+@jit
+def flattened_load(x, out, n, offset):
+    """A load is moved before a flattened nest, though the outer loop may have no trips."""
+    for row in tl.range(n, flatten=True):
+        for _column in range(tl.load(x + offset)):
+            tl.store(out + row, 1)
+
+
+@jit
+def flattened_far_bounds(x, out, first, last):
+    """The difference of an empty loop's bounds overflows, so the flattened nest has trips."""
+    for _row in tl.range(first, last, flatten=True):
+        for column in range(4):
+            tl.store(out + column, 1)
+
+
 FAULTS = [
     Fault(
         sum_of_maxima,
@@ -86,5 +102,7 @@ FAULTS = [
     Fault(recurrence, "pipeline", ALL, "int32", (4, 0), lambda x: 4 * x[:128]),
     Fault(far_step, "pipeline", ALL, "int32", (1, 2**31 - 1), lambda _: [0]),
     Fault(unrolled_empty_range, "loop_unroll", ALL, "int32", (10, 4), lambda _: [0]),
+    Fault(flattened_load, "fuse_nested_loops", ALL, "int32", (0, 2**30), lambda _: [0]),
+    Fault(flattened_far_bounds, "fuse_nested_loops", ALL, "int32", (2**31 - 1, 2**31), lambda _: [0]),
     Fault("unsigned-loop.ttir", "triton_licm", ALL, "int32", (2**31 - 1, 2**31), lambda x: x[:1]),
 ]

@@ -6,7 +6,7 @@ use std::process::{Command, ExitStatus};
 use std::sync::OnceLock;
 use std::time::{Duration, Instant};
 
-use rewarp_verify::check::{Reply, Rewriter};
+use rewarp_verify::check::{Reply, Rewriter, line_with_cause};
 
 /// More than any program that is worth comparing.
 const MAX_OUTPUT_BYTES: u64 = 64 << 20;
@@ -84,9 +84,7 @@ fn reply(status: ExitStatus, stdout: File, stderr: File) -> io::Result<Reply> {
 
 /// The line of a program's errors that says most.
 pub(super) fn telling_line(errors: &str) -> Option<String> {
-    let line_with = |word| errors.lines().find(|line| line.to_lowercase().contains(word));
-    let line = ["assert", "panicked", "unreachable", "error"].into_iter().find_map(line_with);
-    line.or(errors.lines().next()).map(|line| line.trim().to_owned())
+    line_with_cause(errors).or(errors.lines().next()).map(|line| line.trim().to_owned())
 }
 
 fn read(mut file: File) -> io::Result<String> {

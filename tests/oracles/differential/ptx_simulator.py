@@ -26,6 +26,7 @@ BINARY = {
     "min": np.minimum,
     "max": np.maximum,
 }
+FLOAT_BINARY = {"add.f32": np.add, "sub.f32": np.subtract, "min.f32": np.fmin, "max.f32": np.fmax}
 COMPARISONS = {
     **dict.fromkeys(["lt", "lo"], np.less),
     **dict.fromkeys(["le", "ls"], np.less_equal),
@@ -66,7 +67,11 @@ def parse(ptx: str) -> tuple[list[Instruction], dict[str, int]]:
             opcode, *modifiers = parts[2].split(".")
             operands = [operand.strip() for operand in re.findall(r"\{[^}]*\}|\[[^\]]*\]|[^,\s][^,]*", parts[3])]
             kind = modifiers[-1] if modifiers else ""
-            if opcode not in ("mov", "ld", "st", "selp") and re.search(r"\.b?f\d", parts[2]):
+            if (
+                opcode not in ("mov", "ld", "st", "selp")
+                and parts[2] not in FLOAT_BINARY
+                and re.search(r"\.b?f\d", parts[2])
+            ):
                 raise Unsupported(parts[2])
             bits = int(width[1]) if (width := re.fullmatch(r"[bsuf](\d+)(x2)?", kind)) else 1
             code.append(Instruction(parts[1], opcode, modifiers, operands, bits, kind.startswith("s")))
@@ -155,6 +160,9 @@ class Warp:
     # Arithmetic
 
     def binary(self, step: Instruction, to: str, a: str, b: str) -> None:
+        if step.modifiers == ["f32"]:
+            x, y = (self.get(operand).astype(np.uint32).view(np.float32) for operand in (a, b))
+            return self.put(to, FLOAT_BINARY[f"{step.opcode}.f32"](x, y).view(np.uint32), 32)
         combine = BINARY[step.opcode]
         if not step.modifiers[-1].endswith("x2"):
             return self.put(to, combine(self.typed(step, a), self.typed(step, b)), step.bits)

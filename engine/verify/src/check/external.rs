@@ -47,6 +47,12 @@ pub enum Reply {
     TimedOut,
 }
 
+/// The line of a program's errors that names a cause. Other lines may quote IR, such as a `tt.assert`.
+pub fn line_with_cause(errors: &str) -> Option<&str> {
+    let line_with = |word| errors.lines().find(|line| line.to_lowercase().contains(word));
+    ["assertion", "panicked", "unreachable", "error"].into_iter().find_map(line_with)
+}
+
 #[derive(Clone)]
 pub enum RewriterFault {
     WrongResult(Box<Counterexample>),
@@ -354,9 +360,11 @@ fn name_of(pass: &str) -> &str {
 }
 
 impl RewriterFault {
+    /// The message, if it tells this fault from others, as the name of a signal does not.
     fn message(&self) -> Option<&str> {
         match self {
-            RewriterFault::Failure(message) | RewriterFault::Crash(message) => Some(message),
+            RewriterFault::Failure(message) => Some(message),
+            RewriterFault::Crash(message) => line_with_cause(message),
             _ => None,
         }
     }
@@ -368,7 +376,7 @@ impl RewriterFault {
             let cause = text.split_once("error: ").map_or(text, |parts| parts.1);
             Some(
                 cause
-                    .split(['%', '<', '#'])
+                    .split(['%', '<', '#', '@'])
                     .next()?
                     .replace(|next: char| next.is_ascii_digit(), ""),
             )

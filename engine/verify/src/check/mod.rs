@@ -22,7 +22,7 @@ pub use self::blame::Finding;
 pub use self::branches::{Branch, Outcomes};
 pub use self::external::{
     PassCounts, Reply, Rewriter, RewriterCounts, RewriterFault, RewriterFinding, RewriterFuzzer,
-    Step, Trial,
+    Step, Trial, line_with_cause,
 };
 pub use self::fuzz::Fuzzer;
 pub use self::tally::{Gap, Tally};

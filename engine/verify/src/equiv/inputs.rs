@@ -255,9 +255,16 @@ impl Generator {
     /// Whether an address lies further from its argument than that has promised.
     pub fn is_out_of_range(&self, address: u64) -> bool {
         let region = region_of(address);
-        self.parameters.get(region).is_some_and(|parameter| {
-            parameter.is_short && address.abs_diff(base_address(region)) >= 1 << 31
-        })
+        match self.parameters.get(region).filter(|parameter| parameter.points()) {
+            Some(owner) => owner.is_short && address.abs_diff(base_address(region)) >= 1 << 31,
+            // A huge offset leaves no trace of the argument that it was added to.
+            None => {
+                let mut pointers = self.parameters.iter().filter(|parameter| parameter.points());
+                !self.loads_addresses
+                    && pointers.clone().next().is_some()
+                    && pointers.all(|parameter| parameter.is_short)
+            }
+        }
     }
 
     /// An address as an element of the argument that it lies behind.

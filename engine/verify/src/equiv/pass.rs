@@ -2,6 +2,7 @@
 
 use rewarp_ir::{Attr, InsertPoint, Module, Op, OpState};
 use rewarp_layout::Layouts;
+use rustc_hash::FxHashSet;
 
 use super::{Options, Verdict, compare};
 
@@ -33,6 +34,12 @@ pub fn compare_across_pass(
             "the results show the order that a reshape with `allow_reorder` leaves open".into(),
         );
     }
+    if may_divide_by_undefined(before)
+        && let Some(after) = with_total_division(after)
+        && !matches!(again(before, &after), Verdict::Different(_))
+    {
+        return Verdict::Undecided("B divides by zero, and A by an undefined number".into());
+    }
     match with_approximate_functions(before, after).map(|before| again(&before, after)) {
         Some(Verdict::Different(_)) | None => verdict,
         Some(within_rounding) => within_rounding,
@@ -46,17 +53,21 @@ fn edited(module: &Module, ops: Vec<Op>, edit: impl Fn(&mut Module, Op)) -> Opti
     Some(edited)
 }
 
-/// A GPU divides by zero without a trap, so a quotient that is worked out ahead and never used does no harm.
-fn with_total_division(module: &Module) -> Option<Module> {
+fn divisions(module: &Module) -> Vec<Op> {
     let divides = |&op: &Op| {
         let name = module.name(op);
         name.dialect() == "arith"
             && (name.contains("div") || name.contains("rem"))
             && name.ends_with('i')
     };
-    edited(module, module.walk(module.root()).filter(divides).collect(), |module, op| {
-        let divisor = module.operands(op)[1];
-        let ty = module.ty(divisor);
+    module.walk(module.root()).filter(divides).collect()
+}
+
+/// No division traps on a GPU, so a quotient that is worked out ahead and never used does no harm.
+fn with_total_division(module: &Module) -> Option<Module> {
+    edited(module, divisions(module), |module, op| {
+        let (dividend, mut divisor) = (module.operands(op)[0], module.operands(op)[1]);
+        let (ty, is_signed) = (module.ty(divisor), module.name(op).ends_with("si"));
         let mut build = |state: OpState| {
             let new = module.build(state.results(&[ty]).origin(op), InsertPoint::Before(op));
             module.results(new)[0]
@@ -66,9 +77,31 @@ fn with_total_division(module: &Module) -> Option<Module> {
             OpState::new("arith.constant")
                 .attr("value", if ty.shape().is_some() { Attr::splat(ty, one) } else { one }),
         );
-        let nonzero = build(OpState::new("arith.maxui").operands(&[divisor, one]));
+        let mut binary = |name, a, b| build(OpState::new(name).operands(&[a, b]));
+        if is_signed {
+            // Both are zero for the least number over -1. They are for zero over -1 too, where 1 divides as well.
+            let twice = binary("arith.addi", dividend, dividend);
+            let successor = binary("arith.addi", divisor, one);
+            let either = binary("arith.ori", twice, successor);
+            let fits = binary("arith.minui", either, one);
+            divisor = binary("arith.muli", divisor, fits);
+        }
+        let nonzero = binary("arith.maxui", divisor, one);
         module.set_operand(op, 1, nonzero);
     })
+}
+
+/// A compiler may take the elements of a `tensor.empty` to be zero.
+fn may_divide_by_undefined(module: &Module) -> bool {
+    let mut pending =
+        Vec::from_iter(divisions(module).into_iter().map(|op| module.operands(op)[1]));
+    let mut sources = FxHashSet::default();
+    while let Some(value) = pending.pop() {
+        if let Some(op) = module.defining_op(value).filter(|&op| sources.insert(op)) {
+            pending.extend(module.operands(op));
+        }
+    }
+    sources.iter().any(|&op| module.name(op) == "tensor.empty")
 }
 
 /// The module with no reshape that may reorder, if it has one.
@@ -80,14 +113,13 @@ fn in_fixed_order(module: &Module) -> Option<Module> {
 
 /// A compiler folds `math` functions with its own library, which rounds otherwise than ours.
 fn with_approximate_functions(before: &Module, after: &Module) -> Option<Module> {
-    let count = |module: &Module, name| {
-        module.walk(module.root()).filter(|&op| module.name(op) == name).count()
+    let kind = |module: &Module, op| (module.name(op), module.attr(op, "fastmath"));
+    let count = |module: &Module, wanted| {
+        module.walk(module.root()).filter(|&op| kind(module, op) == wanted).count()
     };
     let is_folded = |&op: &Op| {
-        let name = before.name(op);
-        name.dialect() == "math"
-            && before.attr(op, "fastmath").is_some()
-            && count(after, name) < count(before, name)
+        let own @ (name, flags) = kind(before, op);
+        name.dialect() == "math" && flags.is_some() && count(after, own) < count(before, own)
     };
     let approximate = Attr::parse("#arith.fastmath<afn>", before.registry()).ok()?;
     let folded = before.walk(before.root()).filter(is_folded);
