@@ -290,3 +290,29 @@ fn a_pipeliner_may_divide_by_anything_for_a_trip_that_never_comes() {
     };
     assert_eq!((status("tritongpu-pipeline"), status("licm")), (0, 1));
 }
+
+#[test]
+fn the_sign_of_a_nan_does_not_decide_between_stores_to_one_place() {
+    let store = |value| {
+        format!(
+            "%nan = arith.constant dense<[0xFE00, 0xBC00]> : tensor<2xf16>
+            %same = arith.maximumf %nan, %nan : tensor<2xf16>
+            %both = tt.splat %p : !tt.ptr<f16> -> tensor<2x!tt.ptr<f16>>
+            tt.store %both, {value} : tensor<2x!tt.ptr<f16>>\nreturn"
+        )
+    };
+    assert_eq!(verdict_on("(%p: !tt.ptr<f16>)", &store("%same"), &store("%nan")), "same");
+}
+
+#[test]
+fn triton_may_multiply_by_a_reciprocal() {
+    let quotient = "%c = arith.constant 768.0 : f32\n%r = arith.divf %x, %c : f32\nreturn %r : f32";
+    let verdict = |divisor| {
+        let product = format!(
+            "%one = arith.constant 1.0 : f32\n%c = arith.constant {divisor} : f32
+            %by = tt.approx_divf %one, %c : f32\n%r = arith.mulf %x, %by : f32\nreturn %r : f32"
+        );
+        verdict_on("(%x: f32) -> f32", quotient, &product)
+    };
+    assert_eq!([verdict("768.0"), verdict("76.0")], ["same", "different"]);
+}

@@ -14,7 +14,7 @@ import numpy as np
 import triton
 from triton._C.libtriton import passes
 from triton.backends.compiler import GPUTarget
-from triton_kernels import FAULTS, Fault
+from triton_kernels import FAULTS, RELEASE, Fault
 
 HERE = Path(__file__).parent
 sys.path.insert(0, str(HERE.parent / "oracles/differential"))
@@ -63,13 +63,12 @@ def main() -> int:
     parser.add_argument("--gpu", action="store_true", help="run on an H100, rather than simulate the PTX")
     on_gpu, surprises = parser.parse_args().gpu, 0
     os.environ.update(TRITON_ALWAYS_COMPILE="1", TRITON_DEFAULT_FP_FUSION="1")
-    release = ".".join(triton.__version__.split(".")[:2])
     for fault in FAULTS:
         name = fault.kernel if isinstance(fault.kernel, str) else fault.kernel.fn.__name__
         without, stock = (is_right(fault, on_gpu, skips_culprit) for skips_culprit in (True, False))
         words = ["wrong", "right"]
-        print(f"Triton {release}, {name}: {words[stock]}; without {fault.culprit}, {words[without]}", flush=True)
-        surprises += not without or stock == (release in fault.releases)
+        print(f"Triton {RELEASE}, {name}: {words[stock]}; without {fault.culprit}, {words[without]}", flush=True)
+        surprises += not without or stock == (RELEASE in fault.releases)
     return int(surprises > 0)
 
 

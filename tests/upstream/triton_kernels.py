@@ -7,9 +7,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import triton.language as tl
-from triton import jit
+from triton import __version__, jit
 
 ALL = ("3.6", "3.7", "3.8", "3.9")
+RELEASE = ".".join(__version__.split(".")[:2])
 
 
 class Fault(NamedTuple):
@@ -82,6 +83,19 @@ def flattened_far_bounds(x, out, first, last):
             tl.store(out + column, 1)
 
 
+@jit
+def store_in_else(x, out, n, flag):
+    """For a trip that never comes, the pipeliner makes a condition false, and so runs the other branch."""
+    places = tl.arange(0, 128)
+    for step in tl.range(n, num_stages=3):
+        if flag != 0:
+            row = tl.load(x + step) % 8
+        else:
+            tl.store(out, 1)
+            row = 0
+        tl.store(out + 128 + places, tl.load(x + row * 128 + places))
+
+
 FAULTS = [
     Fault(
         sum_of_maxima,
@@ -101,6 +115,7 @@ FAULTS = [
     ),
     Fault(recurrence, "pipeline", ALL, "int32", (4, 0), lambda x: 4 * x[:128]),
     Fault(far_step, "pipeline", ALL, "int32", (1, 2**31 - 1), lambda _: [0]),
+    Fault(store_in_else, "pipeline", ALL, "int32", (4, 1), lambda _: [0]),
     Fault(unrolled_empty_range, "loop_unroll", ALL, "int32", (10, 4), lambda _: [0]),
     Fault(flattened_load, "fuse_nested_loops", ALL, "int32", (0, 2**30), lambda _: [0]),
     Fault(flattened_far_bounds, "fuse_nested_loops", ALL, "int32", (2**31 - 1, 2**31), lambda _: [0]),

@@ -7,8 +7,8 @@ use rustc_hash::FxHashSet;
 use super::{Options, Verdict, compare};
 
 /// A pass with one of these in its name overlaps a loop's trips. It moves loads past stores, and works ahead for trips that may not come.
-const OVERLAP_TRIPS: [&str; 5] =
-    ["pipeline", "warp-specializ", "warp_specializ", "warpspec", "pingpong"];
+const OVERLAP_TRIPS: [&str; 6] =
+    ["pipeline", "warp-specializ", "warp_specializ", "warpspec", "pingpong", "prologue"];
 
 /// As [`compare`], for the input and the output of the pass of this name.
 pub fn compare_across_pass(
@@ -21,9 +21,13 @@ pub fn compare_across_pass(
     let options = options.aliasing(options.aliasing && !overlaps);
     let again = |before: &Module, after: &Module| compare(before, after, layouts, &options);
     let works_ahead = overlaps || pass.replace('_', "-").contains("fuse-nested-loops");
-    let tolerant = works_ahead.then(|| with_total_division(after)).flatten();
-    let after = tolerant.as_ref().unwrap_or(after);
-    let verdict = again(before, after);
+    let mut verdict = again(before, after);
+    if works_ahead
+        && let Verdict::Different(_) = verdict
+        && let Some(after) = with_total_division(after)
+    {
+        verdict = again(before, &after);
+    }
     if !matches!(verdict, Verdict::Different(_)) {
         return verdict;
     }
@@ -111,15 +115,20 @@ fn in_fixed_order(module: &Module) -> Option<Module> {
     edited(module, open.collect(), |module, op| module.remove_attr(op, FLAG))
 }
 
-/// A compiler folds `math` functions with its own library, which rounds otherwise than ours.
+/// A compiler folds `math` functions with its own library, which rounds otherwise than ours. Triton never promised
+/// to round `arith.divf` correctly, and may multiply by a reciprocal.
 fn with_approximate_functions(before: &Module, after: &Module) -> Option<Module> {
     let kind = |module: &Module, op| (module.name(op), module.attr(op, "fastmath"));
     let count = |module: &Module, wanted| {
         module.walk(module.root()).filter(|&op| kind(module, op) == wanted).count()
     };
+    let reciprocals = |module| count(module, ("tt.approx_divf".into(), None));
+    let takes_reciprocals = reciprocals(after) > reciprocals(before);
     let is_folded = |&op: &Op| {
         let own @ (name, flags) = kind(before, op);
-        name.dialect() == "math" && flags.is_some() && count(after, own) < count(before, own)
+        (name.dialect() == "math" || takes_reciprocals && name == "arith.divf")
+            && flags.is_some()
+            && count(after, own) < count(before, own)
     };
     let approximate = Attr::parse("#arith.fastmath<afn>", before.registry()).ok()?;
     let folded = before.walk(before.root()).filter(is_folded);

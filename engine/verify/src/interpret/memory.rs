@@ -121,6 +121,12 @@ impl<'a> Memory<'a> {
         lane: impl Fn(usize) -> Lane,
     ) {
         self.stores += 1;
+        // A NaN's sign is anyone's guess, so it must not decide the winner.
+        let rank = |bytes: &[u8]| {
+            let bits = bytes.iter().rev().fold(0, |bits, &byte| bits << 8 | u64::from(byte));
+            let is_float = matches!(element, Element::Float(_));
+            (is_float && f64::from_bits(element.decode(bits)).is_nan(), bits)
+        };
         let size = element.bytes() as usize;
         for run in accesses.chunk_by(|a, b| a.1 / LINE == b.1 / LINE) {
             let line = self.lines.entry(run[0].1 / LINE).or_insert_with(|| {
@@ -140,7 +146,7 @@ impl<'a> Memory<'a> {
                 let new = &element.encode(bits).to_le_bytes()[..size];
                 let place = (address % LINE) as usize..(address % LINE) as usize + size;
                 let races = line.fresh & span(address, element) != 0;
-                if !races || new.iter().rev().gt(line.bytes[place.clone()].iter().rev()) {
+                if !races || rank(new) > rank(&line.bytes[place.clone()]) {
                     line.bytes[place.clone()].copy_from_slice(new);
                 }
                 marks |= line.marks[place.start].when(races);

@@ -2,7 +2,7 @@
 
 use smallvec::smallvec;
 
-use super::tt::access::Accesses;
+use super::tt::access::{Accesses, describe_volatile};
 use super::tt::shape::{reshape, transpose};
 use super::{Compiled, action, forward, function, no_effect, well_formed};
 use crate::interpret::float::Format;
@@ -150,9 +150,13 @@ fn copy_from_global(site: &mut Site) -> Run<Action> {
     site.program().synchronizes = true;
     let (element, tokens) = (site.operand(0)?.pointee()?, no_effect(site));
     well_formed(site.operand(1)?.is_shared())?;
+    let effect = describe_volatile(site);
     Ok(action(move |machine, operands| {
         require_same_shapes(&operands)?;
         let accesses = Accesses::new(machine, element, &operands[0], operands.get(2))?;
+        if let Some(what) = &effect {
+            accesses.announce(machine, what);
+        }
         let fallback = operands.get(3).cloned().unwrap_or(0.into()).spread(operands[0].shape());
         let loaded = accesses.load(machine, fallback);
         machine.threads.start_transfer(Queue::Copy);

@@ -68,11 +68,15 @@ impl Accesses {
         machine.trace.stored_numbers |= defined.any(|lane| !is_float || !lane.float().is_nan());
     }
 
-    fn announce(&self, machine: &mut Machine, what: &Rc<str>) {
+    pub fn announce(&self, machine: &mut Machine, what: &Rc<str>) {
         if !self.lanes.is_empty() {
             machine.trace.events.push(Event { what: what.clone(), digest: digest(&self.lanes) });
         }
     }
+}
+
+pub(crate) fn describe_volatile(site: &Site) -> Option<Rc<str>> {
+    site.is_set("isVolatile").then(|| "a volatile load".into())
 }
 
 fn describe_atomic(site: &Site) -> Rc<str> {
@@ -165,7 +169,7 @@ pub(super) fn load(site: &Site) -> Run<Action> {
     let element = site.operand(0)?.pointee()?;
     let effect = match site.has("sem") {
         true => Some(describe_atomic(site)),
-        false => site.is_set("isVolatile").then(|| Rc::from("a volatile load")),
+        false => describe_volatile(site),
     };
     Ok(action(move |machine, operands| {
         require_same_shapes(&operands)?;
