@@ -56,7 +56,7 @@ def scaled_bf16(x, out):
     """accelerate_matmul ignores the scale of a 16-bit operand."""
     rows = tl.arange(0, 32)[:, None]
     places = rows * 32 + tl.arange(0, 32)[None, :]
-    factor, scale = tl.load(x + places), tl.load(x + rows).to(tl.uint8)
+    factor, scale = tl.load(x + places), tl.load(x.to(tl.pointer_type(tl.uint8)) + rows)
     tl.store(out + places, tl.dot_scaled(factor.to(tl.uint8), None, "e4m3", factor.to(tl.bfloat16), scale, "bf16"))
 
 
@@ -75,7 +75,7 @@ FAILURES = [
     Failure(swapped_product, H100, ("3.8", "3.9"), "Assertion `operandEnc'"),
     Failure("table-constant.ttir", H100, ALL, "terminated abruptly"),
     Failure(loaded_pointers, MI350, ALL, "different number of region iter_args and yielded values"),
-    Failure(scaled_bf16, MI350, ALL, lacks("%scale")),
+    Failure(scaled_bf16, MI350, ALL, lacks("ptr<i8>")),
     Failure(polled, MI350, ALL, lacks("isVolatile")),
 ]
 
