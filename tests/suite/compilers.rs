@@ -306,13 +306,18 @@ fn the_sign_of_a_nan_does_not_decide_between_stores_to_one_place() {
 
 #[test]
 fn triton_may_multiply_by_a_reciprocal() {
-    let quotient = "%c = arith.constant 768.0 : f32\n%r = arith.divf %x, %c : f32\nreturn %r : f32";
-    let verdict = |divisor| {
+    let quotient = "%c = arith.constant 768.0 : f32\n%r = arith.divf %x, %c : f32";
+    let verdict = |divisor, rest| {
         let product = format!(
             "%one = arith.constant 1.0 : f32\n%c = arith.constant {divisor} : f32
-            %by = tt.approx_divf %one, %c : f32\n%r = arith.mulf %x, %by : f32\nreturn %r : f32"
+            %by = tt.approx_divf %one, %c : f32\n%r = arith.mulf %x, %by : f32\n{rest}"
         );
-        verdict_on("(%x: f32) -> f32", quotient, &product)
+        verdict_on("(%x: f32) -> f32", &format!("{quotient}\n{rest}"), &product)
     };
-    assert_eq!([verdict("768.0"), verdict("76.0")], ["same", "different"]);
+    let at_once = "return %r : f32";
+    assert_eq!([verdict("768.0", at_once), verdict("76.0", at_once)], ["same", "different"]);
+    let call = r#"%s = tt.extern_elementwise %r
+        {libname = "", libpath = "", pure = true, symbol = "__nv_rsqrtf"} : (f32) -> f32
+        return %s : f32"#;
+    assert_eq!(verdict("768.0", call), "undecided");
 }

@@ -22,6 +22,10 @@ class Fault(NamedTuple):
     integers: tuple[int, int]
     expected: Callable[[np.ndarray], Any]
     """The start of `out`, given `x`. Before the launch, `out` is all zeros."""
+    elements: int = 4096
+    values: tuple[int, int] = (1, 1000)
+    warps: int = 4
+    needs_gpu: bool = False
 
 
 @jit
@@ -96,6 +100,23 @@ def store_in_else(x, out, n, flag):
         tl.store(out + 128 + places, tl.load(x + row * 128 + places))
 
 
+@jit
+def stored_factor(x, out, n, _):
+    """A factor that is also stored gets a single buffer, which is refilled while the tensor cores still read it."""
+    rows = tl.arange(0, 128)[:, None]
+    square, wide = rows * 128 + tl.arange(0, 128)[None, :], rows * 256 + tl.arange(0, 256)[None, :]
+    total = tl.zeros((128, 256), tl.float32)
+    for step in tl.range(n, num_stages=2):
+        a, b = tl.load(x + step * 2**14 + square), tl.load(x + 2**18 + step * 2**15 + wide)
+        tl.store(out + 2**18 + step * 2**14 + square, a)
+        total = tl.dot(a, b, total)
+    tl.store(out + wide, total.to(tl.float16))
+
+
+def sum_of_products(x: np.ndarray) -> np.ndarray:
+    return (x[: 2**17].reshape(8, 128, 128).astype("float32") @ x[2**18 :].reshape(8, 128, 256)).sum(0).ravel()
+
+
 FAULTS = [
     Fault(
         sum_of_maxima,
@@ -116,6 +137,7 @@ FAULTS = [
     Fault(recurrence, "pipeline", ALL, "int32", (4, 0), lambda x: 4 * x[:128]),
     Fault(far_step, "pipeline", ALL, "int32", (1, 2**31 - 1), lambda _: [0]),
     Fault(store_in_else, "pipeline", ALL, "int32", (4, 1), lambda _: [0]),
+    Fault(stored_factor, "pipeline", ALL, "float16", (8, 0), sum_of_products, 2**19, (-1, 2), warps=8, needs_gpu=True),
     Fault(unrolled_empty_range, "loop_unroll", ALL, "int32", (10, 4), lambda _: [0]),
     Fault(flattened_load, "fuse_nested_loops", ALL, "int32", (0, 2**30), lambda _: [0]),
     Fault(flattened_far_bounds, "fuse_nested_loops", ALL, "int32", (2**31 - 1, 2**31), lambda _: [0]),

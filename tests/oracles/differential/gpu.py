@@ -28,13 +28,19 @@ def device_memory(size: int) -> ctypes.c_uint64:
 
 
 def launch(
-    cubin: bytes, warps: int, shared: int, offsets: list[int], scalars: Sequence[int], memory: np.ndarray
+    cubin: bytes,
+    warps: int,
+    shared: int,
+    offsets: list[int],
+    scalars: Sequence[int],
+    memory: np.ndarray,
+    name: str = "kernel",
 ) -> np.ndarray:
     """The memory after the run. The kernel takes a pointer to each offset, and then the scalars."""
     base, host, size = device_memory(memory.nbytes), ctypes.c_void_p(memory.ctypes.data), ctypes.c_size_t(memory.nbytes)
     module, function = ctypes.c_void_p(), ctypes.c_void_p()
     call("cuModuleLoadData", ctypes.byref(module), cubin)
-    call("cuModuleGetFunction", ctypes.byref(function), module, b"kernel")
+    call("cuModuleGetFunction", ctypes.byref(function), module, name.encode())
     call("cuFuncSetAttribute", function, MAX_DYNAMIC_SHARED_SIZE_BYTES, shared)
     call("cuMemcpyHtoD_v2", base, host, size)
     # Triton adds two pointers to scratch memory.

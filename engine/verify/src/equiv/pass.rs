@@ -44,7 +44,10 @@ pub fn compare_across_pass(
     {
         return Verdict::Undecided("B divides by zero, and A by an undefined number".into());
     }
-    match with_approximate_functions(before, after).map(|before| again(&before, after)) {
+    // What an op of unknown meaning makes of other rounding cannot be told.
+    let options = Options { trusts_unknown_ops: true, ..options };
+    let again = |before: Module| compare(&before, after, layouts, &options);
+    match with_approximate_functions(before, after).map(again) {
         Some(Verdict::Different(_)) | None => verdict,
         Some(within_rounding) => within_rounding,
     }
