@@ -1,6 +1,6 @@
 """Confirms each fault in mlir/ with LLVM's own tools, and that `rewarp equiv` sees the wrong results too.
 
-In a file that `gives` a number, `@main` must return that under mlir-runner, and another after each of its `passes`.
+In a file that `gives` a number, `@main` must return that under mlir-runner, and not after any of its `passes`.
 On any other file, each of the passes must fail, or print what cannot be read.
 """
 
@@ -9,6 +9,7 @@ from __future__ import annotations
 import os
 import re
 import shutil
+import signal
 import subprocess
 import sys
 import tempfile
@@ -55,7 +56,9 @@ def result(text: str) -> str:
         unpack = [f"--transform-preload-library=transform-library-paths={script.name}", "--transform-interpreter"]
         lowered = run("mlir-opt", *unpack * ("linalg.pack" in text), *LOWERING, text=text)
     library = next(Path(shutil.which("mlir-runner") or "").resolve().parents[1].glob("lib/libmlir_c_runner_utils.*"))
-    ran = run("mlir-runner", "-O3", f"--shared-libs={library}", "--entry-point-result=i64", text=lowered.stdout)
+    ran = run("mlir-runner", f"--shared-libs={library}", "--entry-point-result=i64", text=lowered.stdout)
+    if ran.returncode < 0:
+        return signal.Signals(-ran.returncode).name
     if lowered.returncode or ran.returncode:
         sys.exit(f"cannot run a reproducer: {lowered.stderr}{ran.stderr}")
     return ran.stdout.strip()

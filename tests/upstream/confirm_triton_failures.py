@@ -42,6 +42,16 @@ def swapped_product(x, out):
 
 
 @triton.jit
+def decayed_total(x, out):
+    """optimize_thread_locality takes a loop's total to go straight into the sum."""
+    rows, columns = tl.arange(0, 4), tl.arange(0, 256)
+    total = tl.zeros((4,), tl.float32)
+    for step in range(tl.program_id(0)):
+        total = total * 0.5 + tl.sum(tl.load(x + (step * 4 + rows[:, None]) * 256 + columns[None, :]), 1)
+    tl.store(out + rows, total)
+
+
+@triton.jit
 def loaded_pointers(x, out):
     """canonicalize_pointers splits the pointers that a loop starts from, and not those that it yields."""
     places, table = tl.arange(0, 128), out.to(tl.pointer_type(tl.int64))
@@ -73,6 +83,7 @@ def lacks(word: str) -> str:
 
 FAILURES = [
     Failure(swapped_product, H100, ("3.8", "3.9"), "Assertion `operandEnc'"),
+    Failure(decayed_total, H100, ALL, "Assertion `isa<BlockArgument>"),
     Failure("table-constant.ttir", H100, ALL, "terminated abruptly"),
     Failure(loaded_pointers, MI350, ALL, "different number of region iter_args and yielded values"),
     Failure(scaled_bf16, MI350, ALL, lacks("ptr<i8>")),
