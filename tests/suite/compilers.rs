@@ -165,8 +165,8 @@ mod commands {
             error: bad $name" >&2 && exit 1; exit 0"#;
         let flags = ["--validate", "true", "--keep-going", "--seconds", "2"];
         let ran = sandbox.run(&[&["fuzz", "lit.mlir", "--command", command], &flags[..]].concat());
-        ran.exits(1).prints("finding 1, failure: error: bad @first");
         assert!(!ran.stdout.contains("bad @second"), "{}", ran.stdout);
+        ran.exits(1).prints("finding 1, failure: error: bad @first");
     }
 
     #[test]
@@ -320,4 +320,21 @@ fn triton_may_multiply_by_a_reciprocal() {
         {libname = "", libpath = "", pure = true, symbol = "__nv_rsqrtf"} : (f32) -> f32
         return %s : f32"#;
     assert_eq!(verdict("768.0", call), "undecided");
+}
+
+#[test]
+fn a_pass_may_spell_out_a_dot_of_split_factors() {
+    const TYPE: &str = "tensor<2x2xf32>";
+    let dot = |name, sum, precision| {
+        format!(
+            "{name} = tt.dot %a, %a, {sum}, inputPrecision = {precision} : {TYPE} * {TYPE} -> {TYPE}\n"
+        )
+    };
+    let (signature, end) = (format!("(%a: {TYPE}) -> {TYPE}"), format!("return %r : {TYPE}"));
+    let verdict = |precision, after: &str| {
+        verdict_on(&signature, &(dot("%r", "%a", precision) + &end), &format!("{after}{end}"))
+    };
+    let two = dot("%s", "%a", "tf32") + &dot("%r", "%s", "tf32");
+    assert_eq!([verdict("tf32x3", &two), verdict("ieee", &two)], ["undecided", "different"]);
+    assert_eq!(verdict("tf32x3", &dot("%r", "%a", "tf32")), "different");
 }

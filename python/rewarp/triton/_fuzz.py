@@ -17,9 +17,13 @@ EVERY_PASS = "all"
 def main(arguments: Sequence[str]) -> int:
     description = "Fuzzes passes of the installed Triton. Further arguments go to `rewarp fuzz`, files included."
     parser = argparse.ArgumentParser("python -m rewarp.triton fuzz", description=description, allow_abbrev=False)
-    parser.add_argument("names", metavar="PASS,...", help=f"as in make_ttir or make_ttgir without add_, or {EVERY_PASS}")
+    parser.add_argument(
+        "names", metavar="PASS,...", help=f"as in make_ttir or make_ttgir without add_, or {EVERY_PASS}"
+    )
     parser.add_argument("--target", default="cuda:90", help="the default is cuda:90")
-    parser.add_argument("--timeout", type=int, default=10, metavar="SECONDS", help="of CPU, after which a pass hangs (10)")
+    parser.add_argument(
+        "--timeout", type=int, default=10, metavar="SECONDS", help="of CPU, after which a pass hangs (10)"
+    )
     args, others = parser.parse_known_args(arguments)
     try:
         passes = _pass_server.Compiler(args.target).pipeline(*_pass_server.LAUNCHES[0])

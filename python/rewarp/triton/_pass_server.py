@@ -33,7 +33,8 @@ class Compiler:
 
     def __init__(self, target: str) -> None:
         os.environ["MLIR_DISABLE_MULTITHREADING"] = "1"  # Threads do not survive a fork.
-        os.environ.setdefault("TRITON_DEFAULT_FP_FUSION", "1")  # It matters to no pass, but Triton 3.9 warns without it.
+        # It matters to no pass, but Triton 3.9 warns without it.
+        os.environ.setdefault("TRITON_DEFAULT_FP_FUSION", "1")
         self._stages = _stock.find().stages
         from triton._C.libtriton import ir
         from triton.backends.compiler import GPUTarget

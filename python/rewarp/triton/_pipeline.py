@@ -60,7 +60,10 @@ class Pipeline:
     def list_passes(self, make: Callable[..., Module], *arguments: Any) -> list[LonePass]:
         """Runs the stage, and gives each of its passes."""
         self.run_stage(make, *arguments)
-        return [LonePass(step.name, step.arguments, functools.partial(_run_stock, [step], own)) for step, own in self._queued]
+        return [
+            LonePass(step.name, step.arguments, functools.partial(_run_stock, [step], own))
+            for step, own in self._queued
+        ]
 
     def queue_passes(self, passes: list[_Pass], arguments: tuple[Any, ...]) -> None:
         self._waiting.append((passes, arguments))

@@ -48,7 +48,7 @@ builtins! {
     Function "number_attr(value: Float, like: Type) -> Attr" |_, value: &Val, like: Type| codec::constant(value, like)?;
     /// A dictionary.
     Function "dictionary_attr(entries: Map<String, Attr>) -> Attr" |_, entries: &Map| {
-        let entries = entries.entries().into_iter().map(|(name, attr)| Ok((name.get()?, attr.get()?)));
+        let entries = entries.entries().map(|(name, attr)| Ok((name.get()?, attr.get()?)));
         bounded_attr(Attr::dictionary(entries.collect::<Eval<Vec<_>>>()?))?
     };
     /// Dense elements under another type: of any shape for a splat, and of the same size otherwise.

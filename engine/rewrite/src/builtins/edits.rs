@@ -105,7 +105,7 @@ builtins! {
 }
 
 fn mapping(substitutes: &Map) -> Eval<Mapping> {
-    let values = substitutes.entries().into_iter().map(|(from, to)| Ok((from.get()?, to.get()?)));
+    let values = substitutes.entries().map(|(from, to)| Ok((from.get()?, to.get()?)));
     Ok(Mapping { values: values.collect::<Eval<_>>()?, ..Mapping::default() })
 }
 

@@ -5,6 +5,7 @@ use rewarp_layout::Layouts;
 use rustc_hash::FxHashSet;
 
 use super::{Options, Verdict, compare};
+use crate::interpret::splits_factors;
 
 /// A pass with one of these in its name overlaps a loop's trips. It moves loads past stores, and works ahead for trips that may not come.
 const OVERLAP_TRIPS: [&str; 6] =
@@ -37,6 +38,9 @@ pub fn compare_across_pass(
         return Verdict::Undecided(
             "the results show the order that a reshape with `allow_reorder` leaves open".into(),
         );
+    }
+    if spells_out_split_dot(before, after) {
+        return Verdict::Undecided("B spells out a dot whose low bits are left open".into());
     }
     if may_divide_by_undefined(before)
         && let Some(after) = with_total_division(after)
@@ -109,6 +113,22 @@ fn may_divide_by_undefined(module: &Module) -> bool {
         }
     }
     sources.iter().any(|&op| module.name(op) == "tensor.empty")
+}
+
+/// Has a dot with a precision such as `bf16x3` become several on parts of its factors?
+fn spells_out_split_dot(before: &Module, after: &Module) -> bool {
+    let counts = |module: &Module| {
+        let precisions = Vec::from_iter(
+            (module.walk(module.root()).filter(|&op| module.name(op) == "tt.dot"))
+                .map(|op| module.attr(op, "inputPrecision").and_then(Attr::as_int)),
+        );
+        (
+            precisions.len(),
+            precisions.into_iter().flatten().filter(|&kind| splits_factors(kind)).count(),
+        )
+    };
+    let ((dots, split), (dots_after, split_after)) = (counts(before), counts(after));
+    dots_after > dots && split_after < split
 }
 
 /// The module with no reshape that may reorder, if it has one.

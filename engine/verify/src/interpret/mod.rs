@@ -16,4 +16,4 @@ pub(crate) mod threads;
 pub(crate) mod value;
 pub(crate) mod view;
 
-pub(crate) use dialects::{dense_descriptor, settle};
+pub(crate) use dialects::{dense_descriptor, settle, splits_factors};

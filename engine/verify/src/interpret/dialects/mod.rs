@@ -26,6 +26,7 @@ use smallvec::smallvec;
 pub(super) use self::cf::exit;
 pub(crate) use self::fast_math::settle;
 pub(crate) use self::tt::descriptor::dense_descriptor;
+pub(crate) use self::tt::dot::splits_factors;
 use super::machine::{Machine, Run, Stop, require_same_shapes};
 use super::program::Action;
 use super::site::Site;

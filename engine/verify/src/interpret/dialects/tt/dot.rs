@@ -16,6 +16,13 @@ use crate::interpret::view::{View, coordinates, row_major};
 
 /// How many multiply-adds cost as much as one lane of an elementwise op.
 const PRODUCTS_PER_LANE: usize = 6;
+// Values of `inputPrecision`.
+const TF32: i64 = 0;
+const IEEE: i64 = 2;
+
+pub(crate) fn splits_factors(precision: i64) -> bool {
+    ![TF32, IEEE].contains(&precision)
+}
 
 pub(crate) struct Dot {
     factors: [Element; 2],
@@ -29,12 +36,9 @@ pub(crate) struct Dot {
 impl Dot {
     /// For an op whose first three operands are the factors and the accumulator.
     pub fn of(site: &mut Site) -> Run<Self> {
-        const TF32: i64 = 0;
-        const IEEE: i64 = 2;
         let factors = [site.operand(0)?.element, site.operand(1)?.element];
         let precision = site.int("inputPrecision").unwrap_or(IEEE);
-        let is_split =
-            ![TF32, IEEE].contains(&precision) && factors[0] == Element::Float(Format::F32);
+        let is_split = splits_factors(precision) && factors[0] == Element::Float(Format::F32);
         let splits = is_split.then_some(Freedom::SplitFactors(precision));
         site.program().underspecified.extend(splits);
         Ok(Self { factors, sum: site.operand(2)?.element, truncates: precision == TF32, splits })
