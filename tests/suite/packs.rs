@@ -35,8 +35,7 @@ fn each_pack_is_listed_with_a_summary_and_has_a_manual() {
 #[test]
 fn the_readme_command_shows_what_the_readme_says() {
     let readme = include_str!("../../README.md");
-    let command =
-        readme.lines().find_map(|line| line.strip_prefix("cargo run --release -- ")).unwrap();
+    let command = readme.lines().find_map(|line| line.strip_prefix("cargo run -- ")).unwrap();
     let ran =
         rewarp(&Vec::from_iter(command.split_whitespace().take_while(|word| *word != "#")), "");
     let diff = readme.split("```diff\n").nth(1).unwrap().lines().take_while(|line| *line != "```");
