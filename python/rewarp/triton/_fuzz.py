@@ -40,5 +40,5 @@ def main(arguments: Sequence[str]) -> int:
         flags.append("--dialect=tt,ttg" if sees_layouts else "--dialect=tt")
     server = shlex.join(["exec", sys.executable, "-m", _pass_server.__name__, args.target, str(args.timeout), *names])
     title = f"Triton {sys.modules['triton'].__version__}, {args.target}"
-    command = [executable(), "fuzz", f"--command={server}", f"--worker={title}", *flags, *others]
+    command = [str(executable()), "fuzz", f"--command={server}", f"--worker={title}", *flags, *others]
     return subprocess.run(command, check=False).returncode
