@@ -48,6 +48,14 @@ def test_check_refuses_a_program_without_kernels(tmp_path: Path) -> None:
     assert done.returncode == 2 and "compiled no such kernel" in done.stderr
 
 
+def test_check_does_not_pass_what_it_has_not_seen(tmp_path: Path) -> None:
+    (tmp_path / "copy_kernel.py").write_text(SWAP.replace("tl.store(x + i, 0.0)", "") + "raise SystemExit(7)")
+    done = command("check", "--kernel=other", tmp_path / "copy_kernel.py")
+    assert done.returncode == 2 and "compiled no such kernel" in done.stderr
+    done = command("check", tmp_path / "copy_kernel.py")
+    assert done.returncode == 2 and "status 7" in done.stderr and " 0 different" in done.stdout
+
+
 def test_fuzz_runs_a_pass_and_compares_its_output() -> None:
     done = command("fuzz", "cse", "--seconds=5")
     assert done.returncode == 0 and "found nothing: " in done.stdout, done.stdout + done.stderr

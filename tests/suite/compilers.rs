@@ -19,7 +19,8 @@ fn passes(parts: &[String]) -> (i32, Vec<String>) {
     let words = |line: &str| {
         Vec::from_iter(line.split(':').next().unwrap().split_whitespace().skip(1)).join(" ")
     };
-    (ran.status, lines.map(words).collect())
+    // The header of `next` is only there to end a dump.
+    (ran.status, lines.map(words).filter(|line| line != "not checked next").collect())
 }
 
 const SUM: &str = "addi %a, %b";
@@ -49,6 +50,12 @@ fn a_change_between_two_before_parts_is_the_work_of_the_first() {
         .prints("    %a = ")
         .prints("- %r = arith.addi %b, %a")
         .prints("+ %r = arith.ori %b, %a");
+}
+
+#[test]
+fn a_pass_that_the_dump_ends_before_is_not_checked() {
+    let dump = [part("Before", "only", &function("f", SUM))];
+    assert_eq!(passes(&dump), (3, vec!["not checked only".into()]));
 }
 
 #[test]

@@ -5,8 +5,10 @@ use super::{Instruction, Operand};
 use crate::BuiltinKind;
 use crate::code::{Const, Evaluation, Expr, ExprKind, FunctionId, Span, Stmt};
 
-/// The most expressions of an inlined function, with those of the functions that it brings along.
+/// The most expressions of an inlined function.
 const MAX_SIZE: usize = 48;
+/// The same with all that is inlined into it, at any depth.
+const MAX_TOTAL_SIZE: usize = 6 * MAX_SIZE;
 const MAX_DEPTH: usize = 5;
 /// A frame is swept after each call, so a large one takes no more variables.
 const MAX_REGISTERS: u32 = 160;
@@ -32,10 +34,12 @@ impl Lowerer<'_> {
             Evaluation::CachedUntilChange => true,
             _ => return false,
         };
+        let mut room = MAX_SIZE;
         if self.lowering.is_observed
+            || self.inlined > MAX_TOTAL_SIZE
             || self.functions.len() > MAX_DEPTH
             || self.out.top > MAX_REGISTERS
-            || !self.fits(id, is_remembered, &mut MAX_SIZE.clone())
+            || !self.fits(id, is_remembered, &mut room)
         {
             return false;
         }
@@ -46,6 +50,8 @@ impl Lowerer<'_> {
             &mut self.frame,
             Frame { moved, exit: (goal, end), loops: Vec::new() },
         );
+        let is_outermost = self.inlined == 0;
+        self.inlined += MAX_SIZE - room;
         self.functions.push(id);
         self.out.enter_call(span);
         self.block(&function.body);
@@ -57,6 +63,9 @@ impl Lowerer<'_> {
         self.out.place(end);
         self.out.leave_call();
         self.functions.pop();
+        if is_outermost {
+            self.inlined = 0;
+        }
         self.frame = caller;
         true
     }

@@ -212,8 +212,10 @@ pub enum Instruction {
         to: Register,
         target: Address,
     },
-    /// Charges a round of a loop, and its edits.
-    Round,
+    /// Charges the edits of a loop's last round, and the round itself unless `Next` has.
+    Round {
+        is_counted: bool,
+    },
     /// Ends the innermost scope, or the chunk.
     Leave,
 

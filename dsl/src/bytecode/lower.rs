@@ -31,6 +31,8 @@ pub(super) struct Lowerer<'a> {
     pub frame: Frame,
     /// The function of the chunk, and those that are being inlined into it.
     pub functions: Vec<FunctionId>,
+    /// How many expressions the outermost call that is being inlined has brought in.
+    pub inlined: usize,
     /// Variables that a new op's region assigns to, which may happen in the middle of an expression.
     pub volatile: Vec<Slot>,
 }
@@ -81,7 +83,15 @@ impl<'a> Lowerer<'a> {
         let mut out = Assembler::new(slots);
         let exit = (Goal::Register(out.result()), out.label());
         let frame = Frame { moved: Vec::new(), exit, loops: Vec::new() };
-        Lowerer { program, lowering, out, frame, functions: Vec::new(), volatile: Vec::new() }
+        Lowerer {
+            program,
+            lowering,
+            out,
+            frame,
+            functions: Vec::new(),
+            inlined: 0,
+            volatile: Vec::new(),
+        }
     }
 
     fn value_entry(&mut self, expr: &Expr) {

@@ -40,7 +40,7 @@ impl Lowerer<'_> {
             Stmt::For(binding, over, body) => {
                 let end = self.out.label();
                 self.iterate(binding, over, |lowerer, next| {
-                    lowerer.round(body, (end, next), over.span)
+                    lowerer.round(body, (end, next), over.span, true)
                 });
                 self.out.place(end);
             }
@@ -48,7 +48,7 @@ impl Lowerer<'_> {
                 let [start, next, end] = [(); 3].map(|()| self.out.label());
                 self.out.jump(next);
                 self.out.place(start);
-                self.round(body, (end, next), condition.span);
+                self.round(body, (end, next), condition.span, false);
                 self.out.place(next);
                 self.jump_if(condition, true, start);
                 self.out.place(end);
@@ -81,7 +81,7 @@ impl Lowerer<'_> {
                 self.out.jump(next);
                 self.out.place(start);
                 let to = self.receive(binding);
-                self.round(body, (end, next), starts.span);
+                self.round(body, (end, next), starts.span, false);
                 self.out.place(next);
                 self.out.plain(I::NextFound { to, target: start.id });
                 self.out.place(end);
@@ -112,8 +112,8 @@ impl Lowerer<'_> {
     }
 
     /// A loop's body, with the labels for `break` and `continue`.
-    fn round(&mut self, body: &[Stmt], labels: (Label, Label), head: Span) {
-        self.out.emit(I::Round, head);
+    fn round(&mut self, body: &[Stmt], labels: (Label, Label), head: Span, is_counted: bool) {
+        self.out.emit(I::Round { is_counted }, head);
         self.frame.loops.push(labels);
         self.block(body);
         self.frame.loops.pop();

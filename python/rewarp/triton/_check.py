@@ -35,6 +35,12 @@ def _run_quietly(program: list[str], environment: dict[str, str]) -> int:
     return process.returncode
 
 
+def _has_passes(dump: Path) -> bool:
+    """The pipeliner writes its own steps there, whichever kernel is asked for."""
+    with dump.open("rb") as lines:
+        return any(line.startswith(b"// -----// IR Dump") for line in lines)
+
+
 def main(arguments: Sequence[str]) -> int:
     description = "Runs a program, and checks each of Triton's passes on each kernel that it compiles."
     parser = argparse.ArgumentParser("python -m rewarp.triton check", description=description)
@@ -45,12 +51,15 @@ def main(arguments: Sequence[str]) -> int:
         dump = (args.dump or Path(folder, "passes.dump")).absolute()
         if dump.exists():
             parser.error(f"{args.dump} exists already")
+        if not dump.parent.is_dir():
+            parser.error(f"there is no folder {dump.parent}")
         environment = os.environ | ENVIRONMENT | {"MLIR_ENABLE_DUMP": args.kernel, "MLIR_DUMP_PATH": str(dump)}
         program = [sys.executable, *["-m"] * args.m, args.program, *args.arguments]
         # A wrong kernel may well be why it fails.
         if status := _run_quietly(program, environment):
             print(f"rewarp: {args.program} ended with status {status}", file=sys.stderr)
-        if not dump.exists() or not dump.stat().st_size:
+        if not dump.exists() or not _has_passes(dump):
             print(f"rewarp: {args.program} compiled no such kernel", file=sys.stderr)
             return TROUBLE
-        return subprocess.run([executable(), "equiv", "--passes", dump], check=False).returncode
+        verdict = subprocess.run([executable(), "equiv", "--passes", dump], check=False).returncode
+        return verdict or (TROUBLE if status else 0)

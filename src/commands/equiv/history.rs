@@ -96,6 +96,15 @@ impl<'a> History<'a> {
         changes
     }
 
+    /// The pass that the dump ends before, if what it starts from could be compared.
+    pub fn unfinished(self) -> Option<Change<'a>> {
+        let pass = self.previous.filter(|last| last.unreadable.is_none())?.running?;
+        Some(Change::Unreadable {
+            pass,
+            reason: "the dump does not show the IR after it".to_owned(),
+        })
+    }
+
     fn pass(&mut self, header: PassHeader<'a>, line: usize, module: Option<&Module>) -> Pass<'a> {
         let is_bare = module.is_some_and(|module| module.span(module.root()).is_none());
         let is_nested = header.anchor.map_or(is_bare, |anchor| anchor != "builtin.module");

@@ -55,6 +55,9 @@ pub(super) fn run(path: &Path, rules: &Rules, options: Options) -> Outcome {
             files::print(&summary.add(change, verdict))?;
         }
     }
+    if let Some(change) = history.unfinished() {
+        files::print(&summary.add(&change, judge(&change, options)))?;
+    }
     input.finish("skipped")?;
     let Summary { same, different, undecided, not_checked, first } = summary;
     files::print(&format!(

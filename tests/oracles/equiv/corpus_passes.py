@@ -59,7 +59,7 @@ def main() -> int:
         for kernel in kernels:
             dump = Path(scratch, kernel.name)
             dump.write_text(oracle.isolated(functools.partial(dump_passes, kernel), 300)[1])
-            found = verdicts(dump)
+            found = verdicts(dump)[:-1]  # Without the pass that only ends the dump.
             counts.update(verdict for verdict, _ in found)
             failures += not found
             if doubtful := [entry for entry in found if entry[0] != "same"]:

@@ -2,6 +2,7 @@
 
 mod choices;
 mod diagnostics;
+mod limits;
 mod properties;
 mod reference;
 mod values;

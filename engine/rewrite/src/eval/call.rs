@@ -16,6 +16,11 @@ const BASE_DEPTH: usize = 10_000;
 /// How many calls may pass before the native stack is measured again.
 const CALLS_PER_STACK_CHECK: usize = 4;
 
+#[inline]
+pub(super) fn with_stack_room<T>(work: impl FnOnce() -> T) -> T {
+    stacker::maybe_grow(512 << 10, 8 << 20, work)
+}
+
 impl Machine<'_> {
     /// Calls a function value.
     pub(crate) fn apply(&mut self, function: &Val, arguments: &[Val]) -> Eval<Val> {
@@ -111,7 +116,7 @@ impl Machine<'_> {
     ) -> Eval<Val> {
         let timing = (!self.ledger.report.functions.is_empty())
             .then(|| (Instant::now(), self.ledger.time_in_functions));
-        let result = stacker::maybe_grow(512 << 10, 8 << 20, || {
+        let result = with_stack_room(|| {
             if frame.len() >= chunk.registers {
                 return self.run_frame(id, chunk, frame, captured);
             }

@@ -8,6 +8,7 @@ use rewarp_dsl::matcher::{Access, Select};
 use rewarp_ir::{Op, Value};
 use smallvec::SmallVec;
 
+use super::call::with_stack_room;
 use super::frame::Frame;
 use super::{Machine, access, codec, collections, operators};
 use crate::list::Items;
@@ -26,6 +27,16 @@ impl Machine<'_> {
     ) -> Eval<Val> {
         self.execute(chunk, chunk.entries[entry] as usize, frame)?;
         Ok(std::mem::take(frame.at(chunk.result)))
+    }
+
+    /// As `execute`, for a block such as `fire`. Each takes native stack, and they nest without a call between.
+    pub(super) fn execute_scope(
+        &mut self,
+        chunk: &Chunk,
+        next: usize,
+        frame: &mut [Val],
+    ) -> Eval<usize> {
+        with_stack_room(|| self.execute(chunk, next, frame))
     }
 
     /// Runs up to a `Leave`, and gives the address after that. The rarer instructions are apart, to keep this small.
@@ -164,7 +175,7 @@ impl Machine<'_> {
                     attempt!(self.burn_fuel());
                     jump_if(true, target);
                 }
-                I::Round => attempt!(self.charge_round()),
+                I::Round { is_counted } => attempt!(self.charge_round(is_counted)),
                 I::Leave => return Ok(next),
                 I::Assign { slot, first, keys, change } => {
                     attempt!(self.assign(slot, first, keys, change, &mut frame[..chunk.registers]))
@@ -275,7 +286,7 @@ impl Machine<'_> {
             I::At { place } => {
                 let point = self.point_at(frame.read(place))?;
                 self.points.push(point);
-                let end = self.execute(chunk, next, frame);
+                let end = self.execute_scope(chunk, next, frame);
                 self.points.pop();
                 return end;
             }
@@ -284,9 +295,12 @@ impl Machine<'_> {
                 return Ok(end.unwrap_or(target as usize));
             }
             I::Explore { is_depth_first } => {
-                return self.explore(is_depth_first, |machine| machine.execute(chunk, next, frame));
+                return self
+                    .explore(is_depth_first, |machine| machine.execute_scope(chunk, next, frame));
             }
-            I::Minimize => return self.minimize(|machine| machine.execute(chunk, next, frame)),
+            I::Minimize => {
+                return self.minimize(|machine| machine.execute_scope(chunk, next, frame));
+            }
             ref effect => return self.execute_effect(effect, chunk, address, frame).map(|()| next),
         };
         frame.at(to).put(value);

@@ -29,7 +29,7 @@ impl Machine<'_> {
         let is_dry_run = std::mem::take(&mut self.ledger.is_dry_run);
         let origin = std::mem::replace(&mut self.origin, root);
         self.points.push(InsertPoint::Before(root));
-        let result = self.execute(chunk, address + 1, frame);
+        let result = self.execute_scope(chunk, address + 1, frame);
         self.points.pop();
         (self.origin, self.ledger.running, self.ledger.is_dry_run) = (origin, running, is_dry_run);
 

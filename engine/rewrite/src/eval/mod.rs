@@ -197,11 +197,11 @@ impl<'a> Machine<'a> {
     }
 
     /// Edits take memory until the rule ends.
-    fn charge_round(&mut self) -> Eval<()> {
+    fn charge_round(&mut self, is_counted: bool) -> Eval<()> {
         let edits = self.module.change_count();
         let charged = std::mem::replace(&mut self.charged_edits, edits);
         self.spend(FUEL_PER_EDIT * edits.saturating_sub(charged));
-        self.burn_fuel()
+        if is_counted { Ok(()) } else { self.burn_fuel() }
     }
 
     /// The target, which cost queries need.
