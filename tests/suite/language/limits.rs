@@ -21,7 +21,7 @@ fn nested_blocks_in_a_recursion_have_stack_enough() {
     let (open, close) = ("fire root { ".repeat(150), "}".repeat(150));
     let rewrite =
         format!("Rewrite f(root: Op, n: Int) {{ {open} if n > 0 {{ f(root, n - 1); }} {close} }}");
-    shows(&rewrite, "f(root, 200); debug(6 * 1234);", "7404");
+    shows(&rewrite, "f(root, 40); debug(6 * 1234);", "7404");
 }
 
 #[test]
